@@ -1,0 +1,130 @@
+"""The Python API: plan, inspect, diff, apply. The command is a thin layer over it."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from codemods.engine.planner import make_plan
+from codemods.engine.project import Project, find_projects, journal_path
+from codemods.model.change import Change, Coverage, Edit, Finding, Place
+from codemods.model.errors import MigrationError
+from codemods.model.options import Options
+from codemods.model.plan import FileChange, Plan
+from codemods.rules import select_rules
+from codemods.settings import Config, Settings, find_config, load_config, with_config
+
+if TYPE_CHECKING:
+    from codemods.engine.parallel import Progress
+    from codemods.engine.verify import Verification
+    from codemods.model.moves import Moves
+
+__all__ = [
+    *("Change", "Coverage", "Edit", "FileChange", "Finding", "MigrationError", "Place"),
+    *("Plan", "Settings", "apply", "describe_moves", "diff", "plan", "recover", "verify"),
+]
+
+Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
+_DEFAULTS = Settings()
+
+
+def plan(
+    paths: Paths = ".", settings: Settings = _DEFAULTS, progress: "Progress | None" = None
+) -> list[Plan]:
+    """Work out what to do, and write nothing. There is one plan for each project in `paths`."""
+    return [_plan(project, settings, progress) for project in _projects(paths)]
+
+
+def diff(plans: Sequence[Plan]) -> bytes:
+    """The plans as a patch that `git apply` accepts."""
+    from codemods.report.patch import format_patch
+
+    return format_patch(plans)
+
+
+def apply(plans: Sequence[Plan]) -> None:
+    """Write the plans. Each is written whole or not at all."""
+    for each in plans:
+        if each.files:
+            from codemods.engine.writer import write
+
+            write(each)
+
+
+def recover(paths: Paths = ".") -> int:
+    """Finish any write that was killed. Returns how many files that took."""
+    count = 0
+    for project in _projects(paths):
+        if os.path.lexists(journal_path(project.root)):
+            from codemods.engine import writer
+
+            count += writer.recover(project.root)
+    return count
+
+
+def verify(
+    plans: Sequence[Plan], build_dir: str | os.PathLike[str], progress: "Progress | None" = None
+) -> "Verification":
+    """Compile the migrated text with the commands in `build_dir`, and write nothing."""
+    from codemods.engine.verify import verify_plans
+
+    return verify_plans(plans, os.fspath(build_dir), progress)
+
+
+def describe_moves(paths: Paths = ".", settings: Settings = _DEFAULTS) -> str:
+    """The declared and learned moves of the first project, in the config format."""
+    from codemods.model.moves import Moves
+    from codemods.moves_file import format_moves
+
+    project = _projects(paths)[0]
+    return format_moves(_moves(project, settings, find_config(project.root)) or Moves())
+
+
+def _projects(paths: Paths) -> list[Project]:
+    listed = [paths] if isinstance(paths, str | os.PathLike) else paths
+    return find_projects([os.fspath(path) for path in listed])
+
+
+def _moves(project: Project, settings: Settings, config: Config) -> "Moves | None":
+    if settings.follow and not settings.upstream:
+        raise MigrationError("--follow needs --upstream, the path of the upstream's repository")
+    if not (settings.moves or settings.upstream or "moves" in config.values):
+        return None
+    from codemods.moves_file import read_moves
+
+    moves = read_moves(config)
+    for path in settings.moves:
+        moves += read_moves(load_config(path))
+    if settings.upstream:
+        from codemods.engine.upstream.learn import learn_moves
+
+        moves += learn_moves(project, settings.upstream, settings.follow)
+    return moves
+
+
+def _plan(project: Project, given: Settings, progress: "Progress | None") -> Plan:
+    config = find_config(project.root)
+    settings = with_config(given, config)
+    moves = _moves(project, settings, config)
+    select = settings.select
+    if select is not None and (settings.moves or settings.upstream):
+        select = [*select, "moves"]
+    rules = [r for r in select_rules(select, settings.ignore or ()) if moves or r.family != "moves"]
+    options = Options(
+        frozenset(rule.family for rule in rules),
+        settings.qualify or "inline",
+        settings.nvtx3_include or "direct",
+        settings.launch_check,
+        settings.range_template,
+        settings.range_functions,
+        moves,
+    )
+    result = make_plan(project, rules, options, settings.exclude or (), progress)
+    if os.path.lexists(journal_path(project.root)):
+        message = "a write was interrupted; run nvtx-migrate without --dry-run to finish it"
+        finding = Finding(Place("."), message, rule="interrupted")
+        result = result._replace(findings=(finding, *result.findings))
+    if settings.clang_format:
+        from codemods.engine.clang_format import format_changed_lines
+
+        result = format_changed_lines(result)
+    return result

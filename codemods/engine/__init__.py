@@ -1,0 +1,1 @@
+"""Turns a folder into a plan, and a plan into files."""

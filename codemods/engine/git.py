@@ -1,0 +1,44 @@
+"""Running git."""
+
+import os
+import subprocess
+
+from codemods.model.errors import MigrationError
+
+# A hook inherits these from `git commit`. They would point every command at that one repository.
+_REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+
+
+class Git:
+    """One git command, which runs in the background from the moment it is made."""
+
+    def __init__(self, folder: str, *arguments: str) -> None:
+        self._name = f"git {arguments[0]} in {folder}"
+        environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+        try:
+            self.process = subprocess.Popen(
+                ["git", "-C", folder, "--no-optional-locks", *arguments],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+                env=environment,
+            )
+        except FileNotFoundError as error:
+            raise GitMissing("git is not installed") from error
+
+    def output(self, given: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
+        output, errors = self.process.communicate(given)
+        if self.process.returncode not in success:
+            raise MigrationError(f"{self._name} failed: {os.fsdecode(errors).strip()}")
+        return output
+
+    def text(self, success: tuple[int, ...] = (0,)) -> str:
+        return os.fsdecode(self.output(success=success))
+
+    def paths(self, success: tuple[int, ...] = (0,)) -> list[str]:
+        """The output of a command that was given `-z`."""
+        return self.text(success).split("\0")[:-1]
+
+
+class GitMissing(MigrationError):
+    pass

@@ -1,0 +1,47 @@
+"""Reads one file."""
+
+import os
+import stat
+
+from codemods.engine.project import Project, relative
+from codemods.model.errors import Unreadable
+from codemods.model.languages import language_of, may_be_handled
+from codemods.model.limits import MAX_FILE_BYTES
+from codemods.model.source import Source
+
+
+def read_source(project: Project, path: str) -> Source | None:
+    """None for what is gone, is no regular file, or is in no known language."""
+    if not may_be_handled(path):
+        return None
+    location = project.absolute(path)
+    try:
+        status = os.stat(location)
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        with open(location, "rb") as file:
+            start = file.read(128)
+            if not (language := language_of(path, start)):
+                return None
+            if status.st_size > MAX_FILE_BYTES:
+                raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+            data = start + file.read()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise Unreadable(f"it cannot be read ({error.strerror})") from error
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")) or (
+        data[:2].count(0) == data[2:4].count(0) == 1
+    ):
+        # Only to see whether it needs a change: git cannot patch UTF-16.
+        order = "utf-16-be" if data[0] in (0, 0xFE) else "utf-16-le"
+        data = data.decode(order, "replace").encode()
+        return Source(path, data, language, "it is UTF-16; save it as UTF-8 and run again")
+    return Source(path, data, language)
+
+
+def link_target(project: Project, path: str) -> str | None:
+    """Where a link leads: a path from the root, or an absolute one. None for a plain file."""
+    location = project.absolute(path)
+    real = os.path.realpath(location)
+    return None if real == os.path.normpath(location) else relative(real, project.root) or real

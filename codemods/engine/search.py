@@ -1,0 +1,116 @@
+"""Lists a project's files, and finds those that hold a needle."""
+
+import contextlib
+import os
+import re
+from collections.abc import Callable, Collection
+from functools import cached_property
+from typing import NamedTuple
+
+from codemods.engine.git import Git, GitMissing
+from codemods.engine.project import Project, relative
+from codemods.model.errors import MigrationError
+from codemods.model.languages import may_be_handled
+
+# Reading a few files here beats starting git a second time.
+_FEW = 200
+_PLAIN_OUTPUT = ("-l", "-z", "--no-color", "--no-full-name", "--no-recurse-submodules")
+
+
+class Listing(NamedTuple):
+    files: list[str]
+    submodules: list[str]
+    # Files that `git grep` does not read: untracked ones, links, and those assumed unchanged.
+    unindexed: list[str]
+
+
+class Search:
+    """git does the work where it can, in the background. Otherwise Python reads the files."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._lister = None
+        if project.repository:
+            with contextlib.suppress(GitMissing):
+                arguments = ("-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
+                self._lister = Git(project.root, "ls-files", *arguments)
+
+    @cached_property
+    def listing(self) -> Listing:
+        return _parse_listing(self._lister.text()) if self._lister else _walk(self._project.root)
+
+    def start(self, needles: Collection[str]) -> Callable[[], list[str]]:
+        """Start a search, in any letter case. The result waits for it and returns the paths."""
+        pattern = "|".join(map(re.escape, needles))
+        # The same in UTF-16, where a NUL byte parts the letters.
+        wide = "|".join(r"\x00".join(map(re.escape, needle)) for needle in needles)
+
+        def grep(*flags: str) -> Git | None:
+            with contextlib.suppress(GitMissing):
+                arguments = (*_PLAIN_OUTPUT, *flags, "-P", "-e", f"(?i){pattern}|{wide}")
+                return Git(self._project.root, "grep", *arguments)
+            return None
+
+        def finish() -> list[str]:
+            found, rest = [], self.listing.unindexed
+            try:
+                if not running:
+                    raise GitMissing
+                if self._lister and len(rest) > _FEW and (untracked := grep("--untracked")):
+                    found = untracked.paths(success=(0, 1))
+                    rest = [path for path in rest if os.path.islink(self._project.absolute(path))]
+                found += running.paths(success=(0, 1))
+            except MigrationError:  # no git, or one that was built without PCRE
+                rest = self.listing.files
+            found += [path for path in filter(may_be_handled, rest) if self._holds(path, needles)]
+            covered = set(self.listing.files)
+            return sorted(covered.intersection(found))
+
+        running = grep() if self._lister else grep("--no-index", "--no-exclude-standard")
+        return finish
+
+    def _holds(self, path: str, needles: Collection[str]) -> bool:
+        try:
+            with open(self._project.absolute(path), "rb") as file:
+                data = file.read().replace(b"\0", b"").lower()
+        except OSError as error:
+            return isinstance(error, PermissionError)  # to be reported when it is read
+        return any(needle.lower().encode() in data for needle in needles)
+
+
+def _parse_listing(output: str) -> Listing:
+    output = "\0" + output
+    tracked = re.findall(r"\0[^?] \d{6} [^\t]*\t([^\0]*)", output)
+    others = re.findall(r"\0\? ([^\0]*)", output)
+    submodules = re.findall(r"\0. 160000 [^\t]*\t([^\0]*)", output)
+    submodules += [path[:-1] for path in others if path.endswith("/")]
+    untracked = [path for path in others if not path.endswith("/")]
+    unread = re.findall(r"\0(?:[a-zS] \d{6}|. 120000) [^\t]*\t([^\0]*)", output)
+    files = dict.fromkeys(tracked + untracked)
+    for path in submodules:
+        files.pop(path, None)
+    return Listing(list(files), submodules, untracked + unread)
+
+
+def _walk(root: str) -> Listing:
+    listing = Listing([], [], [])
+    pending = [root]
+    while pending:
+        folder = pending.pop()
+        entries = list(os.scandir(folder))
+        if folder != root and any(entry.name == ".git" for entry in entries):
+            listing.submodules.append(relative(folder, root) or "")
+            continue
+        prefix = "" if folder == root else f"{relative(folder, root)}/"
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                # A virtual environment holds other people's packages.
+                is_foreign = os.path.exists(os.path.join(entry.path, "pyvenv.cfg"))
+                if entry.name not in (".git", ".hg", ".svn") and not is_foreign:
+                    pending.append(entry.path)
+            elif entry.is_file():
+                listing.files.append(prefix + entry.name)
+                if entry.is_symlink():
+                    listing.unindexed.append(prefix + entry.name)
+    listing.files.sort()
+    return listing

@@ -1,0 +1,128 @@
+"""The project on disk, as rules see it."""
+
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+from codemods.engine.parallel import Progress, map_files
+from codemods.engine.project import Project
+from codemods.engine.reading import link_target, read_source
+from codemods.engine.search import Search
+from codemods.model.change import Finding, Place
+from codemods.model.errors import Unreadable
+from codemods.model.languages import language_of
+from codemods.model.options import Options
+from codemods.model.source import Source
+from codemods.model.tree import Tree, file_key, unreadable_finding
+
+T = TypeVar("T")
+
+
+class DiskTree:
+    """Searches once, for the needles of all rules, and opens only what is asked for."""
+
+    def __init__(
+        self,
+        project: Project,
+        options: Options,
+        needles: Collection[str],
+        progress: Progress | None = None,
+    ) -> None:
+        self.project = project
+        self.options = options
+        self.refused: dict[str, Finding] = {}
+        self._progress = progress
+        self._search = Search(project)
+        self._needles = [needle.lower() for needle in needles]
+        self._pending = self._search.start(needles) if needles else list
+        self._sources: dict[str, Source | None] = {}
+        self._shared: dict[object, Any] = {}
+        self._found: dict[tuple[str, ...], list[str]] = {}
+
+    @property
+    def paths(self) -> Sequence[str]:
+        return self._search.listing.files
+
+    @property
+    def submodules(self) -> Sequence[str]:
+        return self._search.listing.submodules
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[str]]:
+        by_name: dict[str, list[str]] = {}
+        for path in self.paths:
+            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        return by_name
+
+    @cached_property
+    def _hits(self) -> list[str]:
+        return self._pending()
+
+    def named(self, name: str) -> Sequence[str]:
+        return self._by_name.get(name, ())
+
+    def covers(self, path: str) -> bool:
+        return path in self.named(path.rpartition("/")[2])
+
+    def exists(self, path: str) -> bool:
+        return os.path.exists(self.project.absolute(path))
+
+    def read(self, path: str, keep: bool = True) -> Source | None:
+        if path in self._sources:
+            return self._sources[path]
+        try:
+            source = read_source(self.project, path)
+        except Unreadable as reason:
+            message = f"was not examined: {reason}; migrate it by hand, or exclude it"
+            self.refused[path] = Finding(Place(path), message, (file_key(path),))
+            source = None
+        if keep:
+            self._sources[path] = source
+        return source
+
+    def find(self, needles: Collection[str], languages: Collection[str]) -> list[Source]:
+        key = tuple(needle.lower() for needle in needles)
+        if not key:
+            return []
+        is_searched = all(any(known in needle for known in self._needles) for needle in key)
+        if not is_searched and key not in self._found:
+            self._found[key] = self._search.start(key)()
+        found = []
+        for path in self._hits if is_searched else self._found[key]:
+            language = language_of(path)
+            if language and language not in languages:
+                continue
+            source = self.read(path)
+            if source and source.language in languages and not self._is_second_name(source):
+                lowered = source.text.lower()
+                if any(needle in lowered for needle in key):
+                    found.append(source)
+        return found
+
+    def _is_second_name(self, source: Source) -> bool:
+        """A link to a file that is migrated under its own name."""
+        if not os.path.islink(self.project.absolute(source.path)):
+            return False
+        target = link_target(self.project, source.path) or ""
+        return self.covers(target) and language_of(target) == source.language
+
+    def shared(self, analyse: Callable[[Tree], T]) -> T:
+        if analyse not in self._shared:
+            self._shared[analyse] = analyse(self)
+        result: T = self._shared[analyse]
+        return result
+
+    def each(
+        self, work: Callable[[Source], Iterable[T]], sources: Sequence[Source]
+    ) -> Iterator[T | Finding]:
+        def guarded(source: Source) -> Sequence[T | Finding]:
+            try:
+                return list(work(source))
+            except Unreadable as reason:
+                return [unreadable_finding(source, reason, min(reason.offset, len(source.text)))]
+            except RecursionError:
+                return [unreadable_finding(source, "its names refer to one another too deeply")]
+
+        for results in map_files(guarded, sources, self._progress):
+            yield from results

@@ -1,0 +1,85 @@
+"""Which language a file is in, from its name."""
+
+import re
+
+CPP = "c++"
+CMAKE = "cmake"
+MAKE = "make"
+SHELL = "shell"
+AUTOCONF = "autoconf"
+MESON = "meson"
+MSBUILD = "msbuild"
+PYTHON = "python"
+STARLARK = "starlark"
+# Calls NVTX through a library and not through its header. Read, never edited.
+FOREIGN = "foreign"
+
+WORD_LANGUAGES = (MAKE, SHELL, AUTOCONF, MESON)
+PYTHON_LANGUAGES = (PYTHON, STARLARK)
+BUILD_LANGUAGES = (CMAKE, *WORD_LANGUAGES, MSBUILD, *PYTHON_LANGUAGES)
+
+UNIT_SUFFIXES = ("c", "cc", "cpp", "cxx", "c++", "cu", "hip", "m", "mm", "cppm", "ixx")
+HEADER_SUFFIXES = (
+    *("h", "hh", "hpp", "hxx", "h++", "cuh"),
+    *("inl", "inc", "ipp", "tcc", "tpp", "txx", "icc", "cuinl"),
+)
+SUFFIXES = {
+    CPP: UNIT_SUFFIXES + HEADER_SUFFIXES,
+    CMAKE: ("cmake",),
+    MAKE: ("mk", "mak", "make", "am", "makefile", "pro", "pri", "pc"),
+    SHELL: ("sh", "bash", "zsh", "ksh", "slurm", "sbatch"),
+    AUTOCONF: ("ac", "m4"),
+    MSBUILD: ("vcxproj", "props", "targets"),
+    PYTHON: ("py",),
+    STARLARK: ("bzl", "bazel", "build"),
+    FOREIGN: ("f", "for", "f90", "f95", "f03", "f08", "cuf", "rs", "go", "jl", "cs", "pyx", "pxd"),
+}
+NAMES = {
+    "cmakelists.txt": CMAKE,
+    "meson.build": MESON,
+    "configure": None,  # generated
+    "configure.in": AUTOCONF,
+    "build": STARLARK,
+    "workspace": STARLARK,
+    "buck": STARLARK,
+    "sconstruct": PYTHON,
+    "sconscript": PYTHON,
+}
+MAKE_STEMS = ("makefile", "gnumakefile", "make", "makevars", "makedefs")
+TEMPLATE_SUFFIXES = (".in", ".tpl")
+_PROSE_SUFFIXES = ("md", "rst", "txt", "html", "patch", "diff", "log", "bat", "orig", "rej")
+_BY_SUFFIX = {suffix: language for language, group in SUFFIXES.items() for suffix in group}
+
+
+def _plain_name(path: str) -> str:
+    name = path.rpartition("/")[2].lower()
+    is_template = name.endswith(TEMPLATE_SUFFIXES) and name not in NAMES
+    return name.rpartition(".")[0] if is_template else name
+
+
+def language_of(path: str, first_bytes: bytes = b"") -> str | None:
+    """A name without a suffix is decided by the `#!` line in `first_bytes`."""
+    name = _plain_name(path)
+    _, dot, suffix = name.rpartition(".")
+    is_script = not dot and re.match(rb"#![^\n]*\b(?:ba|z|k|da)?sh\b", first_bytes)
+    if name in NAMES:
+        return SHELL if is_script and NAMES[name] else NAMES[name]
+    language = _BY_SUFFIX.get(suffix) if dot else None
+    is_make = name.partition(".")[0] in MAKE_STEMS or name.startswith("makefile")
+    if is_make and (not language or suffix == "inc") and suffix not in _PROSE_SUFFIXES:
+        return MAKE
+    return SHELL if is_script else language
+
+
+def may_be_handled(path: str) -> bool:
+    """Whether the file is worth opening."""
+    return language_of(path, b"#!/bin/sh") is not None
+
+
+def is_unit(path: str) -> bool:
+    """Whether the file is compiled on its own."""
+    return "." in path and _plain_name(path).rpartition(".")[2] in UNIT_SUFFIXES
+
+
+def is_header(path: str) -> bool:
+    return language_of(path) == CPP and not is_unit(path)

@@ -1,0 +1,26 @@
+"""What a run would do to one project."""
+
+from typing import NamedTuple
+
+from codemods.model.change import Change, Coverage, Edit, Finding, apply_edits
+
+
+class FileChange(NamedTuple):
+    path: str
+    new_path: str | None  # None if the file is deleted
+    old: bytes
+    edits: tuple[Edit, ...]  # in order, and without overlap
+    is_executable: bool = False
+
+    @property
+    def new(self) -> bytes:
+        return apply_edits(self.old, self.edits) if self.new_path else b""
+
+
+class Plan(NamedTuple):
+    root: str  # absolute; every path in the plan starts here
+    repository: str | None = None  # the top of the git work tree, where there is one
+    files: tuple[FileChange, ...] = ()
+    changes: tuple[Change, ...] = ()
+    findings: tuple[Finding, ...] = ()
+    coverage: tuple[Coverage, ...] = ()

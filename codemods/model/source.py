@@ -1,0 +1,120 @@
+"""A file as rules see it."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any, TypeVar
+
+from codemods.model.change import Change, Edit, Finding, Place
+
+T = TypeVar("T")
+UTF8_BOM = b"\xef\xbb\xbf"
+
+
+def as_source_text(text: str) -> str:
+    """A path or an option, in the form that `Source.text` would hold it."""
+    return text.encode("utf-8", "surrogateescape").decode("latin-1")
+
+
+def as_display_text(text: str) -> str:
+    """A piece of `Source.text`, as a path or for a message."""
+    return text.encode("latin-1").decode("utf-8", "surrogateescape")
+
+
+class Source:
+    """`text` has one character for each byte, LF line ends and no BOM.
+
+    So rules never meet an encoding or a line end. `edit` maps their offsets back to `data`.
+    """
+
+    def __init__(self, path: str, data: bytes, language: str, read_only: str = "") -> None:
+        self.path = path
+        self.data = data
+        self.language = language
+        self.read_only = read_only  # why the file cannot be written, and the remedy
+        self._bom = len(UTF8_BOM) if data.startswith(UTF8_BOM) else 0
+        self.text = data[self._bom :].decode("latin-1")
+        if "\r" in self.text:
+            self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
+        self._derived: dict[object, Any] = {}
+
+    def derive(self, parse: Callable[["Source"], T]) -> T:
+        """`parse(self)`, computed once."""
+        if parse not in self._derived:
+            self._derived[parse] = parse(self)
+        result: T = self._derived[parse]
+        return result
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [match.start() for match in re.finditer("\n", self.text)]
+
+    @cached_property
+    def _crlf_offsets(self) -> list[int]:
+        pairs = enumerate(re.finditer(b"\r\n", self.data))
+        return [match.start() - self._bom - count for count, match in pairs]
+
+    def byte_offset(self, offset: int) -> int:
+        return self._bom + offset + bisect_left(self._crlf_offsets, offset)
+
+    def line_start(self, offset: int) -> int:
+        return self.text.rfind("\n", 0, offset) + 1
+
+    def line_end(self, offset: int) -> int:
+        """The offset of the line's newline, or of the end of the text."""
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
+
+    def next_line(self, offset: int) -> int:
+        return min(self.line_end(offset) + 1, len(self.text))
+
+    def indent_at(self, offset: int) -> str:
+        line = self.text[self.line_start(offset) : self.line_end(offset)]
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    def place(self, offset: int) -> Place:
+        line = bisect_left(self._line_ends, offset)
+        start = self._line_ends[line - 1] + 1 if line else 0
+        return Place(self.path, line + 1, len(as_display_text(self.text[start:offset])) + 1)
+
+    def _newline_near(self, offset: int) -> bytes:
+        end = self.text.find("\n", offset)
+        end = self.text.rfind("\n") if end < 0 else end
+        return self.data[self.byte_offset(end) : self.byte_offset(end + 1)] if end >= 0 else b"\n"
+
+    def edit(self, start: int, end: int, text: str = "") -> Edit:
+        data = text.encode("latin-1")
+        if "\n" in text:
+            data = data.replace(b"\n", self._newline_near(start))
+        return Edit(self.path, self.byte_offset(start), self.byte_offset(end), data)
+
+    def insert(self, offset: int, text: str) -> Edit:
+        return self.edit(offset, offset, text)
+
+    def insert_below(self, offset: int, lines: str) -> Edit:
+        """Add `lines`, which end without a newline, below the line that holds `offset`."""
+        return self.insert(self.line_end(offset), "\n" + lines)
+
+    def delete_lines(self, start: int, end: int) -> Edit:
+        """Delete the lines that hold `start` to `end`, and a blank line that would be doubled."""
+        start, end = self.line_start(start), self.next_line(end)
+        if self.text.endswith("\n\n", 0, start):
+            if self.text.startswith("\n", end):
+                end += 1
+            elif end == len(self.text):
+                start -= 1
+        return self.edit(start, end)
+
+    def change(
+        self,
+        offset: int,
+        message: str,
+        edits: Iterable[Edit] = (),
+        ties: Iterable[str] = (),
+        needs: Iterable[str] = (),
+    ) -> Change:
+        return Change(self.place(offset), message, tuple(edits), tuple(ties), tuple(needs))
+
+    def finding(self, offset: int, message: str, blocks: Iterable[str] = ()) -> Finding:
+        return Finding(self.place(offset), message, tuple(blocks))

@@ -1,0 +1,1 @@
+"""Plans as text for people and for programs. One module a format."""

@@ -1,0 +1,100 @@
+"""Findings, the summary and progress, for a person."""
+
+import os
+import re
+import sys
+import time
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from codemods.engine.project import shown
+from codemods.model.change import Change, Finding
+from codemods.model.plan import Plan
+
+if TYPE_CHECKING:
+    from codemods.engine.verify import Verification
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+
+
+def printable(text: str) -> str:
+    """A file's name or content must not break a line or steer the terminal."""
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\t" else ascii(c)[1:-1] for c in text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def finding_lines(plans: Sequence[Plan], with_changes: bool) -> list[str]:
+    lines = []
+    for plan in plans:
+        items: list[Change | Finding] = [*plan.findings, *(plan.changes if with_changes else ())]
+        for item in sorted(items, key=lambda item: item.place):
+            path, line, column = item.place
+            fixable = " (nvtx-migrate can do this)" if isinstance(item, Change) else ""
+            where = f"{shown(os.path.join(plan.root, path))}:{line}:{column}"
+            lines.append(f"{where}: {item.rule}: {item.message}{fixable}")
+    return lines
+
+
+def coverage_totals(plans: Sequence[Plan]) -> dict[str, tuple[int, int]]:
+    totals: dict[str, tuple[int, int]] = {}
+    for coverage in (each for plan in plans for each in plan.coverage):
+        done, total = totals.get(coverage.label, (0, 0))
+        totals[coverage.label] = done + coverage.done, total + coverage.total
+    return totals
+
+
+def summary(plans: Sequence[Plan], is_written: bool) -> str:
+    files = counted(sum(len(plan.files) for plan in plans), "file")
+    findings = counted(sum(len(plan.findings) for plan in plans), "finding")
+    line = f"{files} {'changed' if is_written else 'would change'}, {findings}"
+    totals = {} if is_written else coverage_totals(plans)
+    return "; ".join([line, *(f"{done} of {n} {label}" for label, (done, n) in totals.items())])
+
+
+def verification_lines(verification: "Verification") -> list[str]:
+    lines = []
+    for unit in verification.failed:
+        lines.append(f"verify: {shown(unit.path)} fails to compile after the migration:")
+        lines += ["  " + line for line in unit.output.splitlines()]
+    for unit in verification.failed_before:
+        reason = "failed before too, for a reason unrelated to the migration"
+        lines.append(f"verify: {shown(unit.path)} {reason}:")
+        lines += ["  " + line for line in unit.errors]
+    lines += [f"verify: no unit covers {shown(path)}" for path in verification.uncovered]
+    verdict = "passed" if verification.passed else "failed, so nothing was written"
+    return [*lines, f"verify: {counted(verification.checked, 'unit')} checked; {verdict}"]
+
+
+def coloured(patch: bytes) -> str:
+    lines = []
+    for line in re.split(r"\r?\n", patch.decode("utf-8", "replace"))[:-1]:
+        is_heading = line[:1].isalpha() or line.startswith(("--- ", "+++ "))
+        colour = None if is_heading else _COLOURS.get(line[:1])
+        lines.append(click.style(printable(line), fg=colour, bold=is_heading) + "\n")
+    return "".join(lines)
+
+
+class ProgressBar:
+    """Shows itself on stderr only once a run has proved long."""
+
+    def __init__(self) -> None:
+        self._next_draw = time.monotonic() + 0.5
+        self._width = 0
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        if done == total and self._width:
+            sys.stderr.write("\r" + " " * self._width + "\r")
+            self._width = 0
+        elif done < total and time.monotonic() >= self._next_draw:
+            self._next_draw = time.monotonic() + 0.1
+            line = f"{label} [{'#' * (30 * done // total):-<30}] {done}/{total}"
+            self._width = len(line)
+            sys.stderr.write("\r" + line)
+        sys.stderr.flush()

@@ -1,0 +1,85 @@
+"""The rules. A folder is a family, and each module in it without a leading `_` is a rule.
+
+A family's `__init__` defines `needles(options)`, the strings to search the project for, and
+`wakes(source, options)`, which says whether a single named file may need anything. A rule defines
+`check(tree)`. Its docstring is its documentation.
+"""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+from typing import NamedTuple
+
+from codemods.model.errors import unknown_name
+
+# Each family, and whether it is on by default.
+FAMILIES = {
+    "tvm": True,
+    "moves": True,
+    "nvtx3": True,
+    "nvtx3-only": False,
+    "launch-checks": False,
+    "ranges": False,
+}
+# Dropping the fallback would break whatever still used the legacy header without one.
+_IMPLIED = {"nvtx3-only": "nvtx3"}
+
+
+class Rule(NamedTuple):
+    family: str
+    module: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.family}-{self.module.replace('_', '-')}"
+
+    def load(self) -> ModuleType:
+        return import_module(f"{load_family(self.family).__name__}.{self.module}")
+
+    @property
+    def documentation(self) -> str:
+        return (self.load().__doc__ or "").strip()
+
+    @property
+    def summary(self) -> str:
+        return self.documentation.partition("\n")[0]
+
+
+def load_family(name: str) -> ModuleType:
+    return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+@cache
+def all_rules() -> list[Rule]:
+    return [
+        Rule(family, file.removesuffix(".py"))
+        for family in FAMILIES
+        for file in sorted(os.listdir(os.path.join(__path__[0], family.replace("-", "_"))))
+        if file.endswith(".py") and not file.startswith("_")
+    ]
+
+
+def all_names() -> list[str]:
+    return [*FAMILIES, *(rule.name for rule in all_rules())]
+
+
+def family_of(name: str) -> str | None:
+    return next((rule.family for rule in all_rules() if rule.name == name), None)
+
+
+def rules_named(names: Iterable[str]) -> list[Rule]:
+    """The rules that the rule and family names stand for."""
+    wanted = list(names)
+    for name in wanted:
+        if name not in all_names():
+            raise unknown_name("rule", name, all_names())
+    return [rule for rule in all_rules() if rule.name in wanted or rule.family in wanted]
+
+
+def select_rules(select: Iterable[str] | None, ignore: Iterable[str]) -> list[Rule]:
+    names = [name for name, is_on in FAMILIES.items() if is_on] if select is None else list(select)
+    names += [_IMPLIED[name] for name in names if name in _IMPLIED]
+    ignored = rules_named(ignore)
+    return [rule for rule in rules_named(names) if rule not in ignored]

@@ -1,0 +1,99 @@
+"""Follows all moves in one pass, so that two families never edit the same line."""
+
+from collections.abc import Iterator
+
+from codemods.model.change import Change, Finding, Place
+from codemods.model.errors import Unreadable
+from codemods.model.languages import CPP, is_unit
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+
+from ._outcome import Outcome
+from ._table import Table, key_of
+
+
+def results_for(tree: Tree, family: str, topic: str) -> Iterator[Change | Finding]:
+    """One rule's share. Ties and unreadable files go to every rule, and merge again later."""
+    for each in tree.shared(_follow):
+        if not isinstance(each, Outcome):
+            yield each
+        elif (each.move.family, each.topic) == (family, topic):
+            yield each.result
+
+
+def _follow(tree: Tree) -> list[Outcome | Change | Finding]:
+    table = tree.shared(Table)
+    results: list[Outcome | Finding] = []
+    if table.sources:
+        results += _follow_code(table)
+    if table.build_files:
+        from ._entries import follow_entries
+
+        results += tree.each(lambda source: follow_entries(table, source), table.build_files)
+    results = [_blocking(table, each) if isinstance(each, Finding) else each for each in results]
+    places = (each.result.place if isinstance(each, Outcome) else each.place for each in results)
+    return [*results, *_ties(table, {place.path for place in places})]
+
+
+def _code_in(source: Source) -> list[Source]:
+    if source.language == CPP:
+        return [source]
+    from codemods.syntax.literals import fragments_of
+
+    return [fragment for fragment in source.derive(fragments_of) if fragment.is_code]
+
+
+def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
+    from ._includes import follow_includes
+    from ._losses import Losses
+    from ._meaning import Resolver
+    from ._symbols import Symbols
+
+    resolver = Resolver(table)
+    # A copied source is folded into its header, and so needs no edit of its own.
+    files = [s for s in table.sources if not (s.path in table.copies and is_unit(s.path))]
+    sources = []
+    for file in files:
+        try:
+            sources += _code_in(file)
+        except Unreadable:
+            continue  # reported below
+    for source in sources:
+        table.graph.reach(source)
+    losses = Losses(table, resolver.lookup, sources)
+    yield from losses.outcomes
+
+    def follow(file: Source) -> Iterator[Outcome]:
+        for source in _code_in(file):
+            yield from follow_includes(table, source, losses.additions.get(source, {}))
+            if (names := table.names_in(source.text)) or "\\\n" in source.text:
+                yield from Symbols(table, resolver, source).follow(names)
+
+    reliant = [source for source in losses.additions if table.tree.read(source.path) is source]
+    yield from table.tree.each(follow, list(dict.fromkeys([*files, *reliant])))
+
+
+def _blocking(table: Table, finding: Finding) -> Finding:
+    """A file that cannot be read holds back what it is tied to."""
+    source = table.tree.read(finding.place.path)
+    moves = {move.family: move for move in table.moves.entries}.values()
+    keys = [key for move in moves if source for key in table.ties(source, move)]
+    return finding._replace(blocks=(*finding.blocks, *keys))
+
+
+def _ties(table: Table, paths: set[str]) -> Iterator[Change]:
+    """A file goes with each changed header that it reaches."""
+    graph = table.graph
+    pending = [s for s in map(table.tree.read, sorted(paths)) if s and s.language == CPP]
+    changed = sum(map(graph.bit, pending))
+    seen = set(pending)
+    while pending:
+        source = pending.pop()
+        for _, target in graph.edges(source):
+            if isinstance(target, Source) and graph.reach(target) & changed:
+                yield Change(
+                    Place(source.path), "", ties=(key_of(source.path), key_of(target.path))
+                )
+                if target not in seen:
+                    seen.add(target)
+                    pending.append(target)

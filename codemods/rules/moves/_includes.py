@@ -1,0 +1,159 @@
+"""Rewrites the includes of moved files."""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Edit
+from codemods.model.languages import is_unit
+from codemods.model.moves import Move
+from codemods.model.source import Source, as_source_text
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.includes import (
+    Include,
+    delete_includes,
+    include_line,
+    includes_of,
+    probes_of,
+)
+
+from ._outcome import Outcome
+from ._paths import Match, explain
+from ._table import Table
+
+# For an include, the headers to include next to it, each with the move that calls for it.
+Additions = dict[Include, dict[str, Move]]
+
+
+def follow_includes(table: Table, source: Source, additions: Additions) -> Iterator[Outcome]:
+    matches = dict(table.matches(source))
+    named = re.findall(r'define[ \t]+\w+[ \t]+[<"][^\n]*', source.text)
+    if "__has_include" in source.text or table.paths.may_occur_in(" ".join(named)):
+        matches |= _probes(table, source)
+    matches = {i: match for i, match in matches.items() if not table.is_fallback(source, i.start)}
+    renamed: dict[Include, Match] = {}
+    dropped: dict[Include, Match] = {}
+    for include, match in matches.items():
+        topic = "source" if is_unit(include.path) else "include"
+        if match.spelling and not match.doubt:
+            renamed[include] = match
+        elif topic == "source" and not (match.doubt or match.move.new or include.is_probe):
+            dropped[include] = match
+        else:
+            yield Outcome(match.move, topic, source.finding(include.start, explain(match)))
+    doubles = _doubles(source, renamed)
+    if dropped:
+        include, match = next(iter(dropped.items()))
+        edits = delete_includes(source, list(dropped))
+        message = f"remove the include of {match.move.old}, which is gone"
+        yield Outcome.change(table, source, match.move, "source", include.start, message, edits)
+        for include, match in dropped.items():
+            yield from Outcome.after_removal(source, include.start, match.move)
+    probes = [[include] for include in renamed if include.is_probe]
+    for block in [*_blocks(source), *probes] if renamed or additions else ():
+        moved = [include for include in block if include in renamed]
+        edits = list(_rewrite_block(source, block, renamed, additions, doubles))
+        if moved:
+            match = renamed[moved[0]]
+            topic = "source" if is_unit(moved[0].path) else "include"
+            message = f"{moved[0].path} is now {match.spelling}"
+            yield Outcome.change(table, source, match.move, topic, moved[0].start, message, edits)
+        elif edits:
+            causes = [move for include in block for move in additions.get(include, {}).values()]
+            move = causes[0] if causes else next(iter(renamed.values())).move
+            message = "keep the includes that the moved header calls for, each of them once"
+            yield Outcome.change(table, source, move, "include", block[0].start, message, edits)
+
+
+def _probes(table: Table, source: Source) -> dict[Include, Match]:
+    """But for those that choose between the old header and the new one."""
+    probes, found = source.derive(probes_of), {}
+    for probe in probes:
+        if match := table.paths.match_include(source, probe):
+            others = [i for i in (*includes_of(source), *probes) if i.path == match.spelling]
+            excludes = source.derive(conditionals_of).excludes
+            inside = probe.directive.end
+            if not any(
+                excludes(inside, i.directive.end) or i.directive == probe.directive for i in others
+            ):
+                found[probe] = match
+    return found
+
+
+def _doubles(source: Source, renamed: dict[Include, Match]) -> set[Include]:
+    """The includes that would repeat an earlier one."""
+    targets = {match.spelling for include, match in renamed.items() if not include.is_probe}
+    seen: dict[str, list[Include]] = {}
+    doubles = set()
+    for include in includes_of(source):
+        path = renamed[include].spelling if include in renamed else include.path
+        if path and path in targets:
+            earlier = seen.setdefault(path, [])
+            if any(source.derive(conditionals_of).implies(include.start, e.start) for e in earlier):
+                doubles.add(include)
+            else:
+                earlier.append(include)
+    return doubles
+
+
+def _blocks(source: Source) -> Iterator[list[Include]]:
+    """Runs of includes on adjacent lines, with one kind of delimiter."""
+    block: list[Include] = []
+    for include in includes_of(source):
+        if block and (
+            include.delimiter != block[-1].delimiter
+            or source.line_start(include.directive.start) != block[-1].directive.end + 1
+        ):
+            yield block
+            block = []
+        block.append(include)
+    if block:
+        yield block
+
+
+def _rewrite_block(
+    source: Source,
+    block: list[Include],
+    renamed: dict[Include, Match],
+    additions: Additions,
+    doubles: set[Include],
+) -> Iterator[Edit]:
+    if gone := [include for include in block if include in doubles]:
+        yield from delete_includes(source, gone)
+    kept = [include for include in block if include not in doubles]
+    lines: list[tuple[str, str]] = []  # the path, and the whole line
+    for include in block:
+        lines += [(p, include_line(p, include.delimiter)) for p in additions.get(include, ())]
+        if include in doubles:
+            continue
+        path = (renamed[include].spelling if include in renamed else None) or include.path
+        before = source.text[include.directive.start : include.start]
+        after = source.text[include.end : include.directive.end]
+        spelled = (
+            as_source_text(path) if include in renamed else source.text[include.start : include.end]
+        )
+        lines.append((path, before + spelled + after))
+    # The order of included sources is their meaning, so only headers are sorted.
+    if any(i in renamed or i in additions for i in block) and not any(
+        is_unit(i.path) for i in block
+    ):
+        paths = [include.path for include in block]
+        for order in (str, str.lower):
+            if paths == sorted(paths, key=order):
+                lines.sort(key=lambda line: order(line[0]))  # noqa: B023
+                break
+    if not kept:
+        return
+    slots = [line for _, line in lines[: len(kept) - 1]]
+    indent = "\n" + source.indent_at(kept[-1].directive.start)
+    slots.append(indent.join(line for _, line in lines[len(kept) - 1 :]))
+    for include, line in zip(kept, slots, strict=True):
+        start, end = include.directive.start, include.directive.end
+        before, after = source.text[start : include.start], source.text[include.end : end]
+        if line == source.text[start:end]:
+            continue
+        if line.startswith(before) and line.endswith(after):
+            yield source.edit(
+                include.start, include.end, line[len(before) : len(line) - len(after)]
+            )
+        else:
+            yield source.edit(start, end, line)

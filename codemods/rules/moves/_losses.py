@@ -1,0 +1,173 @@
+"""Gives back to a file what it got from the old header and does not get from the new one."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+
+from codemods.model.errors import Unreadable
+from codemods.model.languages import is_header
+from codemods.model.moves import Loss, Move
+from codemods.model.source import Source
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.graph import Node
+from codemods.syntax.cpp.heads import NAMESPACE
+from codemods.syntax.cpp.includes import Include, includes_of
+from codemods.syntax.cpp.lexer import code_of, is_word_at
+from codemods.syntax.cpp.lookup import Lookup
+from codemods.syntax.cpp.macros import definitions_in
+from codemods.syntax.cpp.names import qualified_at
+
+from ._includes import Additions
+from ._outcome import Outcome
+from ._table import Table, as_path
+
+
+def namespace_references(code: str, name: str) -> Iterator[int]:
+    """Where a directive or an alias names a namespace with this last part."""
+    pattern = rf"namespace(?:\s+\w+\s*=)?(?=\s*[\w:\s]{{0,200}}\b{name}\s*;)"
+    return (match.end() for match in re.finditer(pattern, code))
+
+
+class Losses:
+    def __init__(self, table: Table, lookup: Lookup, sources: list[Source]) -> None:
+        self.additions: dict[Source, Additions] = defaultdict(lambda: defaultdict(dict))
+        self.outcomes: list[Outcome] = []
+        self._table = table
+        self._graph = table.graph
+        self._lookup = lookup
+        self._mended: dict[str, int] = defaultdict(int)  # the files that get each thing back
+        for loss in table.moves.losses:
+            move = table.moves.path(loss.header)
+            for source in self._exposed(loss, sources) if move and move.new else ():
+                try:
+                    assert move
+                    self._mend(loss, move, source)
+                except Unreadable:
+                    continue  # reported when its includes are rewritten
+
+    def _exposed(self, loss: Loss, sources: list[Source]) -> list[Source]:
+        """The files that reach the header, each after the headers that it includes."""
+        table, graph = self._table, self._graph
+        direct = [s for s in sources if any(m.move.old == loss.header for _, m in table.matches(s))]
+        leaking = [
+            source.path
+            for source in direct
+            if is_header(source.path) and not graph.certain_reach(source) & self._keepers(loss)
+        ]
+        users = [table.tree.read(path) for path in sorted(graph.users(leaking))] if leaking else []
+        exposed = dict.fromkeys([*direct, *filter(None, users)])
+        return sorted(exposed, key=lambda source: graph.reach(source).bit_count())
+
+    def _keepers(self, loss: Loss) -> int:
+        def keeps(node: Node) -> bool:
+            if isinstance(node, str):
+                names = [node, *(node[m.end() :] for m in re.finditer("/", node))]
+                verdicts = [
+                    not pattern.startswith("!")
+                    for pattern in (loss.include or "", *loss.unless)
+                    if any(fnmatchcase(name, pattern.lstrip("!")) for name in names)
+                ]
+                return bool(verdicts) and all(verdicts)
+            if node.path in self._table.copies or not loss.include:
+                return False
+            paths = (node.path, *(include.path for include in includes_of(node)))
+            return any(f"/{path}".endswith(f"/{loss.include}") for path in paths)
+
+        mended = self._mended[loss.include or loss.namespace or ""]
+        return self._graph.where(("keeps", loss), keeps) | mended
+
+    def _mend(self, loss: Loss, move: Move, source: Source) -> None:
+        graph, table = self._graph, self._table
+        graph.reach(source)
+        if graph.bit(source) & self._mended[loss.include or loss.namespace or ""]:
+            return
+        old = {include for include, match in table.matches(source) if match.move.old == loss.header}
+        carriers = [
+            include
+            for include, target in graph.edges(source)
+            if (include in old or graph.reach(target) & table.includers_of(loss.header))
+            and not table.is_fallback(source, include.start)
+        ]
+        for offset in self._reliances(loss, source) if carriers else ():
+            if carriers[0].start < offset and not self._is_provided(loss, source, offset):
+                self._add(loss, move, source, carriers[0])
+                self._mended[loss.include or loss.namespace or ""] |= graph.bit(source)
+                return
+
+    def _reliances(self, loss: Loss, source: Source) -> Iterator[int]:
+        """Where the file needs the lost thing: in its own code, or in a header that relies on it."""
+        uses = self._uses(loss, source)
+        yield from uses
+        graph = self._graph
+        for include, target in graph.edges(source):
+            if isinstance(target, Source) and target.path not in self._table.copies:
+                own = self._keepers(loss) | self._table.includers_of(loss.header)
+                if not graph.reach(target) & own and graph.reach(target) & graph.where(
+                    ("relies", loss), lambda n: isinstance(n, Source) and self._is_bare(loss, n)
+                ):
+                    yield include.start
+
+    def _is_bare(self, loss: Loss, header: Source) -> bool:
+        if self._graph.reach(header) & self._keepers(loss) or header.path in self._table.copies:
+            return False
+        try:
+            return any(not self._is_provided(loss, header, at) for at in self._uses(loss, header))
+        except Unreadable:
+            return False
+
+    def _uses(self, loss: Loss, source: Source) -> list[int]:
+        if loss.namespace:
+            path = as_path(loss.namespace)
+            if not any(namespace_references(source.text, path[-1])):
+                return []
+            code = source.derive(code_of)
+            return [
+                offset
+                for offset in namespace_references(code, path[-1])
+                for site in [self._lookup.site(source, offset)]
+                for meaning in self._lookup.resolve(site, qualified_at(code, offset), True)
+                if meaning.path == path
+            ]
+        names = "|".join(re.escape(name).replace(r"\*", r"\w*") for name in loss.names)
+        pattern = re.compile(rf"(?:{names or '(?!)'})\b")
+        if not pattern.search(source.text):
+            return []
+        code = source.derive(code_of)
+        first = {
+            m[0]: m.start()
+            for m in reversed(list(pattern.finditer(code)))
+            if not is_word_at(code, m.start() - 1)
+        }
+        return sorted(at for name, at in first.items() if not definitions_in(source, name))
+
+    def _is_provided(self, loss: Loss, source: Source, offset: int) -> bool:
+        files = self._lookup.certain_files(source, offset)
+        if files & self._keepers(loss):
+            return True
+        implies = source.derive(conditionals_of).implies
+        return bool(loss.namespace) and any(
+            kind == NAMESPACE
+            and other.path not in self._table.copies
+            and (
+                at < offset and implies(offset, at)
+                if other is source
+                else self._graph.bit(other) & files
+            )
+            for kind, other, at in self._lookup.declarers(as_path(loss.namespace or ""))
+        )
+
+    def _add(self, loss: Loss, move: Move, source: Source, carrier: Include) -> None:
+        if loss.include:
+            self.additions[source][carrier][loss.include] = move
+            return
+        parts, end = as_path(loss.namespace or ""), carrier.directive.end
+        for include in includes_of(source):  # to the end of the block
+            end = include.directive.end if source.line_start(include.start) == end + 1 else end
+        opened = " ".join(f"namespace {part} {{" for part in parts)
+        line = f"\n{opened}{' '.join('}' * len(parts))}  // no included header declares it now"
+        message = f"declare {loss.namespace}, which the moved header no longer does"
+        edit = source.insert_below(end, line)
+        self.outcomes.append(
+            Outcome.change(self._table, source, move, "include", carrier.start, message, [edit])
+        )

@@ -1,0 +1,162 @@
+"""What a written name meant before the move, and how to write it after."""
+
+from collections.abc import Iterator
+
+from codemods.model.languages import CPP, is_header
+from codemods.model.moves import Move
+from codemods.model.source import Source
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.graph import Node
+from codemods.syntax.cpp.heads import CLASS
+from codemods.syntax.cpp.lexer import code_of, occurrences, statements_of
+from codemods.syntax.cpp.lookup import OUTSIDE, Lookup, Meaning, Site
+from codemods.syntax.cpp.macros import Macro, macro_at
+from codemods.syntax.cpp.names import ALIAS, FORWARD, Path
+
+from ._table import Table, as_path
+
+
+class Resolver:
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._graph = table.graph
+        self._own: dict[str, bool] = {}
+        outside = {path: move.kind == "namespace" for path, move in table.names.items()}
+        self._arrivals = {as_path(m.new): m for m in table.names.values() if m.new}
+        outside |= {path: move.kind == "namespace" for path, move in self._arrivals.items()}
+        # What the upstream still declares under the same last name may be what the code means.
+        last_names = {path[-1] for path in outside}
+        kept = map(as_path, table.moves.upstream.names if table.moves.upstream else ())
+        outside |= {path: False for path in kept if path[-1] in last_names and path not in outside}
+        outside |= {path[:length]: True for path in outside for length in range(1, len(path))}
+        self.lookup = Lookup(table.graph, outside, table.is_fallback)
+
+    def before(self, source: Source, offset: int, parts: Path, is_qualifier: bool) -> list[Meaning]:
+        """What the name meant, wherever it is compiled."""
+        found = self._at(source, offset, parts, is_qualifier)
+        if macro := macro_at(source, offset):
+            if len(parts) == 1 and (not found or self._is_also_own(parts[0])):
+                sites = self._expansions(macro, {macro.name})
+                found = [m for site in sites for m in self._at(*site, parts, is_qualifier)] or found
+            if not found and not self._is_also_own(parts[-1]):
+                found = self._reached(source, parts)
+        elif not found and is_header(source.path) and source.language == CPP:
+            # A header that is not self-contained gets its context from where it is included.
+            for includer, include in self._graph.include_sites(source):
+                found += self._at(includer, include.start, parts, is_qualifier)
+        return list(dict.fromkeys(found))
+
+    def _at(self, source: Source, offset: int, parts: Path, is_qualifier: bool) -> list[Meaning]:
+        site = self.lookup.site(source, offset)
+
+        def is_included(path: Path) -> bool:
+            if path in self._table.names and path not in self._arrivals:
+                header = self._table.names[path].header
+                return not header or self._reaches(site, header)
+            return path not in self._arrivals or self._reaches_new(site, self._arrivals[path])
+
+        # The name compiled, so if nothing else explains it, the library's header came somehow.
+        found = self.lookup.resolve(site._replace(knows=is_included), parts, is_qualifier)
+        return found or self.lookup.resolve(site, parts, is_qualifier)
+
+    def _reaches(self, site: Site, header: str) -> bool:
+        own = self._table.matches(site.source)
+        is_direct = any(m.move.old == header and i.start < site.offset for i, m in own)
+        return is_direct or bool(site.files & self._table.includers_of(header))
+
+    def _reaches_new(self, site: Site, move: Move) -> bool:
+        moved = self._table.moves.path(move.header or "")
+        new = f"/{moved.new if moved else move.header}"
+
+        def is_it(node: Node) -> bool:
+            return (
+                new.endswith(f"/{node}") if isinstance(node, str) else f"/{node.path}".endswith(new)
+            )
+
+        return bool(site.files & self._graph.where(("is", new), is_it))
+
+    def _reached(self, source: Source, parts: Path) -> list[Meaning]:
+        """The moved names that end in `parts`, from headers that the file includes."""
+        site = self.lookup.site(source, len(source.text))
+        return [
+            Meaning(path, OUTSIDE)
+            for path, move in self._table.names.items()
+            if path[-len(parts) :] == parts and move.header and self._reaches(site, move.header)
+        ]
+
+    def is_suspect(self, source: Source, parts: Path) -> Move | None:
+        """The move that a name may belong to, although lookup finds nothing for it."""
+        moves = [
+            move
+            for path, move in self._table.names.items()
+            if path[-len(parts) :] == parts and move.new and move.header
+        ]
+        # Most short names are too common to suspect. A built-in move's name is known not to be.
+        certain = [move for move in moves if move.family != "moves"]
+        if reached := self._reached(source, parts):
+            return self._table.names[reached[0].path] if certain else None
+        is_used = certain and self._table.includers_of(certain[0].header or "")
+        return certain[0] if is_used and not self._is_also_own(parts[-1]) else None
+
+    def _is_also_own(self, name: str) -> bool:
+        """Whether the project has a type of its own with this name."""
+        if name not in self._own:
+            self._own[name] = any(
+                kind in (CLASS, FORWARD, ALIAS) and (*scope, name) not in self._table.names
+                for scope, kind in self.lookup.kinds(name)
+            )
+        return self._own[name]
+
+    def _expansions(self, macro: Macro, seen: set[str]) -> Iterator[tuple[Source, int]]:
+        for source in self._table.tree.find([macro.name], [CPP]):
+            for offset in occurrences(source.derive(code_of), macro.name):
+                if source.derive(statements_of).startswith(macro.name, offset):
+                    yield source, offset
+                elif (outer := macro_at(source, offset)) and outer.name not in seen:
+                    seen.add(outer.name)
+                    yield from self._expansions(outer, seen)
+
+    def after(self, source: Source, offset: int, parts: Path, old: Path, new: Path) -> Path:
+        """The shortest usual spelling that is sure to mean `new` here."""
+        absolute = ("", *new)
+        scopes = self._graph.outline(source).at(offset).chain()
+        if parts[0] == "" or macro_at(source, offset) or any(scope.twins for scope in scopes):
+            return absolute
+        site = self.lookup.site(source, offset, lambda path: path not in self._table.names)
+        is_namespace = self._table.names[old].kind == "namespace"
+        if old[:-1] == new[:-1] or old[-1] == new[-1]:
+            in_place = (*parts[:-1], new[-1])
+            found = self.lookup.resolve(site, in_place, is_namespace)
+            if found and all(meaning.path == new and meaning.is_certain for meaning in found):
+                return in_place
+        if is_header(source.path) and source.language == CPP:
+            # What its includers declare first can hide a name too.
+            site = site._replace(files=site.files | self._graph.company(source))
+        enclosing = self.lookup.enclosing(source, offset)
+        for length in range(len(new) - 1, -1, -1):
+            if new[:length] in enclosing:
+                found = self.lookup.resolve(site, new[length : length + 1], length + 1 < len(new))
+                is_plain = {meaning.path for meaning in found} == {new[: length + 1]}
+                return new[length:] if is_plain else absolute
+        return absolute
+
+    def is_declarable(self, source: Source, offset: int, old: Path) -> bool:
+        """Whether a using-declaration here finds the name for sure, and clashes with nothing."""
+        header = self._table.names[old].header
+        site = Site(source, offset, self.lookup.certain_files(source, offset), bool)
+        implies = source.derive(conditionals_of).implies
+        own = [i for i, match in self._table.matches(source) if match.move.old == header]
+        is_included = any(i.start < offset and implies(offset, i.start) for i in own) or any(
+            not other.derive(conditionals_of).around(include.start)
+            for other in self._graph.members(site.files & self._table.includers_of(header or ""))
+            if isinstance(other, Source)
+            for include, match in self._table.matches(other)
+            if match.move.old == header
+        )
+        rivals = (
+            self._graph.bit(other) & self._graph.reach(source)
+            for scope, _ in self.lookup.kinds(old[-1])
+            if (*scope, old[-1]) != old
+            for _, other, _ in self.lookup.declarers((*scope, old[-1]))
+        )
+        return is_included and not any(rivals)

@@ -1,0 +1,214 @@
+"""Decides whether a path, as a project spells it, is a moved file of the upstream."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codemods.model.languages import CPP, is_unit, language_of
+from codemods.model.moves import PATH_KINDS, Move, Moves
+from codemods.model.source import Source
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.includes import Include
+
+_SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "lib")
+_OWN_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_\w*DIR\}|\$\((?:CURDIR|(?:top_)?srcdir)\)")
+_STANDARD_HEADERS = frozenset(
+    f"{name}.h"
+    for name in ("assert", "ctype", "errno", "float", "limits", "locale", "math", "memory")
+    + ("signal", "stddef", "stdint", "stdio", "stdlib", "string", "time", "unistd", "cuda")
+)
+
+
+class Match(NamedTuple):
+    move: Move
+    spelling: str | None  # how to write the new path here; None if there is no way, or no file
+    doubt: str = ""  # why it may not be the upstream's file after all
+
+
+def mentions(text: str, library: str) -> bool:
+    return bool(library and re.search(rf"(?i:(?<![a-z]){re.escape(library)})(?![a-z])", text))
+
+
+def public_name(path: str) -> str:
+    """How a header is included by the library's users."""
+    return f"/{path}".rpartition("/include/")[2].lstrip("/")
+
+
+def _tails(path: str) -> Iterator[tuple[str, str]]:
+    """Each way to cut a path into leading folders and the rest."""
+    yield "", path
+    yield from ((path[: m.end()], path[m.end() :]) for m in re.finditer("/", path))
+
+
+class PathMatcher:
+    def __init__(self, graph: IncludeGraph, moves: Moves, copies: dict[str, str]) -> None:
+        self._graph = graph
+        self._moves = moves
+        self._copies = copies
+        self._roots: dict[str, list[str]] = {}  # for each tail of a moved path, what precedes it
+        for move in moves.entries:
+            for root, tail in _tails(move.old) if move.kind in PATH_KINDS else ():
+                self._roots.setdefault(tail, []).append(root)
+        self._present = (
+            {t for p in moves.upstream.paths for _, t in _tails(p)} if moves.upstream else ()
+        )
+
+    def may_occur_in(self, text: str) -> bool:
+        words = re.findall(r"[\w.+@-]+", text)
+        if self._moves.upstream and any(map(is_unit, words)) and mentions(text, self._library):
+            return True
+        return any(word in self._roots or self.source_of(word) for word in set(words))
+
+    @property
+    def _library(self) -> str:
+        return self._moves.upstream.library if self._moves.upstream else ""
+
+    def source_of(self, word: str) -> str | None:
+        """The moved source that an object file's name stands for."""
+        if not word.endswith(".o"):
+            return None
+        sources = (f"{word[:-2]}.{suffix}" for suffix in ("cc", "cpp", "c", "cu"))
+        return next((s for s in sources if posixpath.basename(s) in self._roots), None)
+
+    def match_include(self, source: Source, include: Include) -> Match | None:
+        return self.match(source, include.path, include.prefix, include.delimiter, is_include=True)
+
+    def match(
+        self, source: Source, spelled: str, variable: str, delimiter: str, is_include: bool = False
+    ) -> Match | None:
+        """`variable` is the text of whatever is expanded in front of the path."""
+        parts = spelled.split("/")
+        if not self._moves.upstream and not any(part in self._roots for part in parts):
+            return None
+        if _OWN_FOLDER.fullmatch(variable):
+            variable, spelled, lead = "", spelled.lstrip("/"), "/"
+        else:
+            lead = ""
+        own = self._graph.resolve(source.path, spelled.lstrip("/"), delimiter)
+        if own and own not in self._copies and not (variable and self._names_library(variable)):
+            return None
+        found = self._beside(source, spelled, own) if delimiter != "<" and not variable else None
+        found = found or self._by_name(source, spelled, variable, is_include, bool(own))
+        found = found or (None if own else self._stale(source, spelled, variable, is_include))
+        return found._replace(spelling=lead + found.spelling) if found and found.spelling else found
+
+    def _names_library(self, text: str) -> bool:
+        return any(mentions(text, name) for name in {m.library for m in self._moves.entries})
+
+    def _beside(self, source: Source, spelled: str, own: str | None) -> Match | None:
+        """A path that leads from the file to a copy of the upstream."""
+        folder = posixpath.dirname(source.path)
+        joined = posixpath.normpath(posixpath.join(folder, spelled))
+        for root, tail in _tails(joined):
+            move = self._moves.path(tail)
+            if move and move.new and (own == joined or self._graph.tree.exists(root + move.new)):
+                return Match(move, posixpath.relpath(f"/{root}{move.new}", f"/{folder}"))
+            if move and own == joined:
+                return Match(move, None)
+        return None
+
+    def _by_name(
+        self, source: Source, spelled: str, variable: str, is_include: bool, is_copy: bool
+    ) -> Match | None:
+        for prefix, tail in _tails(spelled):
+            folders = [tail[: match.start()] for match in re.finditer("/", tail)]
+            roots = {root for part in (tail, *folders) for root in self._roots.get(part, ())}
+            matches = {}
+            for root in sorted(roots, key=len):
+                move = self._moves.path(root + tail)
+                if not move or (tail in self._present and not self._is_present(move.old)):
+                    continue
+                doubt = self._doubt(source, move, variable, prefix, root, is_include)
+                if doubt is not None or (is_copy and not prefix.strip("./")):
+                    spelling = _respell(move, root, bool(prefix.strip("./") or variable))
+                    doubt = "" if is_copy else doubt or ""
+                    matches[spelling] = Match(move, spelling and prefix + spelling, doubt)
+            if matches:
+                first, *others = matches.values()
+                return first._replace(doubt="several upstream files fit") if others else first
+        return None
+
+    def _is_present(self, path: str) -> bool:
+        return bool(self._moves.upstream and path in self._moves.upstream.paths)
+
+    def _doubt(
+        self, source: Source, move: Move, variable: str, prefix: str, root: str, is_include: bool
+    ) -> str | None:
+        """Empty if the path is the upstream's, None if it is not, else the reason for doubt."""
+        tail, library = move.old[len(root) :], move.library
+        is_searched = posixpath.basename(root.rstrip("/")) in _SEARCH_FOLDERS
+        if is_searched and library and library in tail.split("/")[:-1]:
+            return ""
+        if variable:
+            if not is_searched or (root and prefix.strip("./")):
+                return None
+            names = "|".join(re.findall(r"[A-Za-z_]\w+", variable)) or "(?!)"
+            setting = re.findall(rf"\b(?:{names})\b[ \t:?]*[= ][^\n/]?[^\n]*", source.text)
+            settings = "\n".join(line for line in setting if tail not in line)
+            if mentions(f"{variable} {prefix} {settings}", library):
+                return ""
+            is_open = not settings and not prefix.strip("./") and mentions(source.text, library)
+            return f"it cannot tell where {variable.strip('(, ')} leads" if is_open else None
+        if prefix.strip("./"):
+            return "" if not root and mentions(prefix, library) else None
+        if tail in _STANDARD_HEADERS or self._is_in_other_submodule(tail, library):
+            return None
+        if is_searched and (
+            tail.count("/") > 1 or (is_include and ("/" in tail or "src" not in root))
+        ):
+            return ""
+        return "" if ("/" in tail or is_searched) and mentions(source.text, library) else None
+
+    def _is_in_other_submodule(self, path: str, library: str) -> bool:
+        tree = self._graph.tree
+        return any(
+            tree.exists(posixpath.join(submodule, folder, path))
+            for submodule in tree.submodules
+            if library and not mentions(submodule, library)
+            for folder in ("", "include", "src")
+        )
+
+    def _stale(self, source: Source, spelled: str, variable: str, is_include: bool) -> Match | None:
+        """A source in one of the upstream's folders that was gone before the followed range."""
+        upstream = self._moves.upstream
+        if not upstream or not is_unit(spelled) or language_of(spelled) != CPP:
+            return None
+        for prefix, tail in _tails(spelled):
+            is_marked = mentions(variable + prefix, upstream.library)
+            if not (is_marked or (is_include and not prefix.strip("./"))) or "/" not in tail:
+                continue
+            if tail in self._present or self._is_in_other_submodule(tail, upstream.library):
+                return None
+            top = tail.partition("/")[0]
+            if any(f"/{top}/" in f"/{folder}/" for folder in upstream.handed_over):
+                return None
+            if any(path.startswith(top + "/") for path in self._present):
+                note = "it was gone before the followed commits; start --follow earlier"
+                return Match(Move("source", tail, note=note), None, "it has no such file")
+        return None
+
+
+def _respell(move: Move, root: str, has_prefix: bool) -> str | None:
+    if not move.new or move.new.startswith(root):
+        return move.new and move.new[len(root) :]
+    return public_name(move.new) if "include/" in move.new and not has_prefix else None
+
+
+def explain(match: Match) -> str:
+    """Why a path was left alone, and what to do."""
+    move = match.move
+    note = f" ({move.note})" if move.note else ""
+    if match.doubt:
+        fate = f"is now {move.new}" if move.new else "is gone"
+        return (
+            f"this may be the upstream's {move.old}, which {fate}{note}, but {match.doubt}; "
+            "if it is, mend the path by hand"
+        )
+    if move.new:
+        return (
+            f"{move.old} is now {move.new}, which this search path does not reach; mend it by hand"
+        )
+    return (
+        f"{move.old} has no certain successor upstream{note}; include what this file uses from it"
+    )

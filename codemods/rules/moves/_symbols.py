@@ -1,0 +1,228 @@
+"""Rewrites the uses of moved names."""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Edit
+from codemods.model.languages import is_header
+from codemods.model.moves import Move
+from codemods.model.source import Source
+from codemods.syntax.cpp.heads import CLASS, NAMESPACE
+from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, token_before
+from codemods.syntax.cpp.lookup import Meaning
+from codemods.syntax.cpp.macros import macro_at
+from codemods.syntax.cpp.names import (
+    ALIAS,
+    FORWARD,
+    IMPORT,
+    PARAMETER,
+    Declaration,
+    Path,
+    Written,
+    declaration_at,
+    statement_before,
+    written_at,
+)
+
+from ._declarations import add_using, move_forward_declaration, rename_namespace
+from ._meaning import Resolver
+from ._outcome import Outcome
+from ._table import Table, as_path
+
+_MEMBER_DEFINITION = re.compile(
+    r"\s*(?:<[^;{}]{0,200}>\s*)?::\s*(?:operator\b|~?\s*\w+\s*[(=;{\[])"
+)
+
+
+class Symbols:
+    """The moved names in one file."""
+
+    def __init__(self, table: Table, resolver: Resolver, source: Source) -> None:
+        self._table = table
+        self._resolver = resolver
+        self._source = source
+        self._code = source.derive(code_of)
+        self._outline = table.graph.outline(source)
+        self._is_copy = source.path in table.copies
+        self._reported: set[Path] = set()
+        self._bare: dict[Path, list[tuple[Written, Outcome]]] = {}
+
+    def follow(self, names: list[str]) -> Iterator[Outcome]:
+        found = [(at, name) for name in names for at in occurrences(self._code, name)]
+        edited_from = len(self._code) + 1
+        outcomes = []
+        # From the end, so that a name is seen before its qualifier, which its edit may replace.
+        for offset, name in sorted(found, reverse=True):
+            written = self._written(offset, name) if offset < edited_from else None
+            if written and (outcome := self._follow(written)):
+                outcomes.append(outcome)
+                edits = getattr(outcome.result, "edits", ())
+                if edits and edits[0].start <= self._source.edit(written.start, written.end).start:
+                    edited_from = written.start
+        if outcomes:
+            self._outline.require_balance()
+        yield from self._with_using(outcomes[::-1])
+        yield from self._spliced()
+
+    def _written(self, offset: int, name: str) -> Written | None:
+        if self._table.is_fallback(self._source, offset):
+            return None
+        if not self._outline.code.startswith(name, offset):
+            macro = macro_at(self._source, offset)
+            if not macro or name in macro.parameters:
+                return None
+        if token_before(self._code, offset)[0] == "~" and re.match(
+            r"\s*\(\s*\)", self._code[offset + len(name) :][:40]
+        ):
+            return Written(("~", name), offset, offset, offset + len(name))
+        return written_at(self._code, offset, name)
+
+    def _follow(self, written: Written) -> Outcome | None:
+        source, code = self._source, self._code
+        is_destructor = written.parts[0] == "~"
+        parts = written.parts[is_destructor:]
+        in_code = not macro_at(source, written.last) and not is_destructor
+        declaration = declaration_at(self._outline, written) if in_code else None
+        if declaration and declaration.kind != IMPORT:
+            return self._declared(written, declaration)
+        is_qualifier = code.startswith("::", skip_space(code, written.end)) or bool(
+            re.search(r"\bnamespace(?:\s+\w+\s*=)?\s*$", statement_before(code, written.start))
+        )
+        if len(parts) > 1 and parts[-1] == parts[-2]:  # a constructor, named after its class
+            parts, is_destructor = parts[:-1], True
+        meanings = self._resolver.before(source, written.start, parts, is_qualifier)
+        moved = [m for m in meanings if self._is_moved(m, is_qualifier)]
+        if (
+            not meanings
+            and not is_destructor
+            and (move := self._resolver.is_suspect(source, parts))
+        ):
+            return self._obstacle(move, written, "nothing in sight declares this name, so it")
+        if not moved:
+            return None
+        old = moved[0].path
+        move = self._table.names[old]
+        if not move.new:
+            return self._gone(move, written) if len(moved) == len(meanings) else None
+        new = as_path(move.new)
+        # A using-declaration, a base class and the class's own body keep the name in reach.
+        if (
+            is_destructor
+            or any(m.kind == IMPORT for m in moved)
+            or (self._is_copy and in_code and len(parts) == 1)
+        ):
+            return self._replace(move, written._replace(start=written.last), new[-1:])
+        if others := [m for m in meanings if m.path not in (old, new)]:
+            reason = (
+                f"depending on where it is compiled, it may be {'::'.join(others[0].path)}, or it"
+            )
+            return self._obstacle(move, written, re.sub(r"@\d+:\d+", "(local)", reason))
+        if in_code and self._defines_member(written) and not self._may_define(written, old, new):
+            return self._misplaced(move, written)
+        spelling = self._resolver.after(source, written.start, parts, old, new)
+        outcome = self._replace(move, written, spelling)
+        if outcome and in_code and len(parts) == 1 and new[-1:] == parts and not is_qualifier:
+            self._bare.setdefault(old, []).append((written, outcome))
+        return outcome
+
+    def _is_moved(self, meaning: Meaning, is_qualifier: bool) -> bool:
+        move = self._table.names.get(meaning.path)
+        return bool(move and meaning.kind != ALIAS and (move.kind == "symbol" or is_qualifier))
+
+    def _declared(self, written: Written, declaration: Declaration) -> Outcome | None:
+        source, table = self._source, self._table
+        scope = self._resolver.lookup.path_of(source, declaration.scope)
+        path = (*scope, *declaration.inner, written.parts[-1])
+        move = table.names.get(path)
+        if not move or not move.new or self._is_copy or declaration.kind in (PARAMETER, ALIAS):
+            return None
+        new, edits = as_path(move.new), None
+        if self._is_renamed_with_namespace(path, new):
+            return self._replace(move, written, new[-1:])
+        if declaration.kind == NAMESPACE and move.kind == "namespace":
+            edits = rename_namespace(source, self._outline, written, path, new)
+        elif declaration.kind == FORWARD:
+            edits = move_forward_declaration(table, source, declaration.scope, written, new)
+        elif declaration.kind == CLASS and not declaration.scope.head.name and scope:
+            return None  # in an unnamed namespace, it is another class
+        return self._change(move, written, edits) if edits else self._misplaced(move, written)
+
+    def _is_renamed_with_namespace(self, old: Path, new: Path) -> bool:
+        """Whether the namespace around the name will be the right one."""
+        moved = self._table.moves.name("::".join(old[:-1]))
+        is_symbol = self._table.names[old].kind == "symbol"
+        return is_symbol and (as_path(moved.new) if moved and moved.new else old[:-1]) == new[:-1]
+
+    def _defines_member(self, written: Written) -> bool:
+        before = statement_before(self._outline.code, written.start)
+        if self._outline.at(written.last).head.kind != NAMESPACE:
+            return False
+        if re.search(r"\btemplate\s*<.*\b(?:class|struct)\s*$", before, re.S):
+            return True  # a specialization
+        is_use = re.search(r"[=(]|\b(?:using|typedef|namespace)\b", before)
+        return not is_use and bool(_MEMBER_DEFINITION.match(self._code, written.end))
+
+    def _may_define(self, written: Written, old: Path, new: Path) -> bool:
+        here = self._outline.at(written.last).path
+        return new[: len(here)] == here or self._is_renamed_with_namespace(old, new)
+
+    def _replace(self, move: Move, written: Written, parts: Path) -> Outcome | None:
+        text, start = "::".join(parts), written.start
+        if start < written.last and parts[:-1] == written.parts[:-1]:
+            text, start = parts[-1], written.last
+        if text == self._code[start : written.end]:
+            return None
+        if text.startswith(":") and self._code[start - 1 : start] == ":":
+            text = " " + text
+        return self._change(move, written, [self._source.edit(start, written.end, text)])
+
+    def _change(self, move: Move, written: Written, edits: list[Edit]) -> Outcome:
+        message = f"{move.old} is now {move.new}"
+        return Outcome.change(
+            self._table, self._source, move, "name", written.start, message, edits
+        )
+
+    def _obstacle(self, move: Move, written: Written, reason: str) -> Outcome:
+        message = (
+            f"{reason} may be {move.old}, which is now {move.new}; "
+            "write the name that it means in full, and run again"
+        )
+        return Outcome.obstacle(self._table, self._source, move, "name", written.start, message)
+
+    def _misplaced(self, move: Move, written: Written) -> Outcome:
+        message = (
+            f"this declares a part of {move.old}, which is now {move.new}; "
+            "move it to the new namespace by hand, and run again"
+        )
+        return Outcome.obstacle(self._table, self._source, move, "name", written.start, message)
+
+    def _gone(self, move: Move, written: Written) -> Outcome:
+        note = f" ({move.note})" if move.note else ""
+        message = f"{move.old} has no certain successor upstream{note}; replace it by hand"
+        return Outcome(move, "name", self._source.finding(written.start, message))
+
+    def _with_using(self, outcomes: list[Outcome]) -> Iterator[Outcome]:
+        """Trade the edits of bare uses for one using-declaration, where that was asked for."""
+        replaced = set()
+        if self._table.tree.options.qualify == "using" and not is_header(self._source.path):
+            for old, uses in self._bare.items():
+                move, offsets = self._table.names[old], [written.start for written, _ in uses]
+                if edit := add_using(self._resolver, self._table, self._source, offsets, old):
+                    replaced |= {outcome for _, outcome in uses}
+                    yield self._change(move, uses[-1][0], [edit])
+        for outcome in outcomes:
+            # A name that is gone is told once for each file.
+            if not outcome.move.new and as_path(outcome.move.old) in self._reported:
+                continue
+            self._reported.add(as_path(outcome.move.old))
+            if outcome not in replaced:
+                yield outcome
+
+    def _spliced(self) -> Iterator[Outcome]:
+        text = self._source.text
+        for splice in re.finditer(r"\\\n(?<=\w\\\n)(\w+)", text):
+            head = re.findall(r"\w+", text[max(0, splice.start() - 100) : splice.start()])[-1]
+            for path, move in self._table.names.items():
+                if path[-1] == head + splice[1] and move.new:
+                    written = Written(path, splice.start(), splice.start(), splice.end())
+                    yield self._obstacle(move, written, "a backslash splits this name, and it")

@@ -1,0 +1,145 @@
+"""All the moves in force for a project, and the files that they may concern."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from os.path import commonprefix
+
+from codemods.model.errors import Unreadable
+from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
+from codemods.model.moves import NAME_KINDS, Move, Moves
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.rules import load_family
+from codemods.syntax.cpp.conditionals import Branch, conditionals_of
+from codemods.syntax.cpp.graph import IncludeGraph, Node
+from codemods.syntax.cpp.includes import Include, includes_of
+from codemods.syntax.cpp.names import Path
+
+from ._paths import Match, PathMatcher
+
+
+def key_of(path: str) -> str:
+    return f"move:{path}"
+
+
+def build_key(folder: str) -> str:
+    """The key of a build change that the moved code below `folder` cannot do without."""
+    return f"move-build:{folder}"
+
+
+def as_path(name: str) -> Path:
+    return tuple(name.split("::"))
+
+
+class Table:
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.graph = tree.shared(IncludeGraph)
+        self.moves = tree.options.moves or Moves()
+        # The project's own copies of moved files, which move too, with their upstream paths.
+        self.copies: dict[str, str] = {}
+        if "tvm" in tree.options.families:
+            from codemods.rules.tvm._checkout import Checkout
+
+            checkout = tree.shared(Checkout)
+            self.moves += checkout.moves
+            self.copies = checkout.copies
+        self.paths = PathMatcher(self.graph, self.moves, self.copies)
+        self.names: dict[Path, Move] = {
+            as_path(move.old): self.moves.name(move.old) or move
+            for move in self.moves.entries
+            if move.kind in NAME_KINDS
+        }
+        self._last_names = {path[-1] for path in self.names}
+        self._matches: dict[Source, list[tuple[Include, Match]]] = {}
+        self._fallbacks: dict[Source, set[Branch]] = {}
+
+    def _find(self, languages: tuple[str, ...]) -> list[Source]:
+        families = [name for name in ("tvm", "moves") if name in self.tree.options.families]
+        needles = [n for name in families for n in load_family(name).needles(self.tree.options)]
+        needles += self._last_names if "." not in needles else ()
+        return self.tree.find(needles, languages) if self.moves.entries else []
+
+    @cached_property
+    def sources(self) -> list[Source]:
+        """C++ files, and Python files whose strings may hold C++ that is concerned."""
+        return [
+            source
+            for source in self._find((CPP, *PYTHON_LANGUAGES))
+            if source.language == CPP or self._may_hold_cpp(source)
+        ]
+
+    @cached_property
+    def build_files(self) -> list[Source]:
+        return [s for s in self._find(BUILD_LANGUAGES) if self.paths.may_occur_in(s.text)]
+
+    def _may_hold_cpp(self, source: Source) -> bool:
+        included = re.findall(r"(?:#\s*i(?:nclude|mport)|__has_include)[^\n]*", source.text)
+        if self.paths.may_occur_in("\n".join(included)):
+            return True
+        names = self.names_in(source.text)
+        pattern = rf"::(?:{'|'.join(names)})\b|\b(?:{'|'.join(names)})\b(?:::|[^\n=]*;)"
+        return bool(names and re.search(pattern, source.text))
+
+    def names_in(self, text: str) -> list[str]:
+        """The last parts of moved names that the text holds."""
+        if len(self._last_names) < 20:
+            return sorted(name for name in self._last_names if name in text)
+        return sorted(self._last_names.intersection(re.findall(r"\w+", text, re.A)))
+
+    def matches(self, source: Source) -> list[tuple[Include, Match]]:
+        """The file's includes of moved files."""
+        if source not in self._matches:
+            found = ((i, self.paths.match_include(source, i)) for i in includes_of(source))
+            self._matches[source] = [(include, match) for include, match in found if match]
+        return self._matches[source]
+
+    def is_fallback(self, source: Source, offset: int) -> bool:
+        """Whether this is the old branch of an `#if` whose other branch has the new header."""
+        if source not in self._fallbacks:
+            try:
+                self._fallbacks[source] = set(self._old_branches(source))
+            except Unreadable:
+                self._fallbacks[source] = set()
+        branches = self._fallbacks[source]
+        return bool(branches) and not branches.isdisjoint(
+            source.derive(conditionals_of).around(offset)
+        )
+
+    def _old_branches(self, source: Source) -> Iterator[Branch]:
+        for old, match in self.matches(source):
+            for new in includes_of(source):
+                if new.path == match.spelling and new is not old:
+                    around = source.derive(conditionals_of).around
+                    others = {branch.group: branch for branch in around(new.start)}
+                    yield from (b for b in around(old.start) if others.get(b.group, b) is not b)
+
+    def includers_of(self, header: str) -> int:
+        """The files met so far that include the header with this old upstream path."""
+
+        def includes_it(node: Node) -> bool:
+            return isinstance(node, Source) and any(
+                match.move.old == header and not self.is_fallback(node, include.start)
+                for include, match in self.matches(node)
+            )
+
+        return self.graph.where(("includes", header), includes_it)
+
+    def ties(self, source: Source, move: Move) -> list[str]:
+        """A file's changes go together, and with the move of the copy that it builds against."""
+        copies = [path for path, old in self.copies.items() if self._family(old) == move.family]
+        nearest = max(copies, key=lambda p: commonprefix([p, source.path]).count("/"), default=None)
+        return [key_of(path) for path in (source.path, nearest) if path]
+
+    def _family(self, old: str) -> str | None:
+        move = self.moves.path(old)
+        return move and move.family
+
+    @staticmethod
+    def needs(source: Source, move: Move) -> list[str]:
+        folders = [posixpath.dirname(source.path)]
+        while folders[-1]:
+            folders.append(posixpath.dirname(folders[-1]))
+        return [build_key(f"{move.family}:{folder}") for folder in folders]

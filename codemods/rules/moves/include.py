@@ -1,0 +1,18 @@
+"""Include moved headers from their new place.
+
+Follows the moves that the config file, `--moves` or `--upstream` give. A path is rewritten only
+where it is the upstream's and not the project's own. A header that was deleted or split gets a
+finding.
+
+@EXAMPLE@
+"""
+
+from collections.abc import Iterator
+
+from codemods.model.change import Result
+from codemods.model.tree import Tree
+from codemods.rules.moves._follow import results_for
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    return results_for(tree, "moves", "include")

@@ -1,0 +1,17 @@
+"""Write moved symbols and namespaces under their new names.
+
+Follows C++ name lookup, so variables and the project's own names stay. A name with no certain
+successor gets one finding in each file that uses it.
+
+@EXAMPLE@
+"""
+
+from collections.abc import Iterator
+
+from codemods.model.change import Result
+from codemods.model.tree import Tree
+from codemods.rules.moves._follow import results_for
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    return results_for(tree, "moves", "name")

@@ -1,0 +1,16 @@
+"""Rename or drop moved sources in amalgamations and source lists.
+
+A source that is gone is dropped. Where its code may live on in new sources, a finding names them.
+
+@EXAMPLE@
+"""
+
+from collections.abc import Iterator
+
+from codemods.model.change import Result
+from codemods.model.tree import Tree
+from codemods.rules.moves._follow import results_for
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    return results_for(tree, "moves", "source")

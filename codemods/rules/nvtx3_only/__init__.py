@@ -1,0 +1,6 @@
+def needles(o):
+    return []
+
+
+def wakes(s, o):
+    return False

@@ -1,0 +1,22 @@
+"""Follows apache/tvm commit 66a4bcd4, which moved `nvtx.h` and made it header-only."""
+
+import re
+
+from codemods.model.languages import CMAKE
+from codemods.model.options import Options
+from codemods.model.source import Source
+
+GATE = "TVM_NVTX_ENABLED"
+
+
+def needles(options: Options) -> list[str]:
+    return ["nvtx.h", "nvtx.cc", "nvtx.o", "NVTXScope", "TVM_NVTX_", "RUNTIME_NVTX_H"]
+
+
+def wakes(source: Source, options: Options) -> bool:
+    text = source.text
+    if source.language == CMAKE and GATE not in text and re.search(r"(?i)\btvm", text):
+        return bool(re.search(r"(?i)add_subdirectory|FetchContent|CPMAdd|nvtx", text))
+    return bool(
+        re.search(r"nvtx\.(?:cc|o|h(?<!cuda/nvtx\.h))\b|NVTXScope(?<!support::NVTXScope)", text)
+    )

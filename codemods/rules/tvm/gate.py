@@ -1,0 +1,79 @@
+"""Keep the ranges of a project that embeds TVM.
+
+The class is inline now, so it emits ranges only where `TVM_NVTX_ENABLED` is defined, and TVM
+defines that for its own CMake directory alone. Elsewhere the code compiles and the ranges vanish;
+in a Debug build the linker may pick that empty copy for TVM's own ranges too. This gives the
+project the definition, the NVTX include path and `dl` exactly when TVM has NVTX on. Other builds
+get a finding, in the run that migrates them.
+
+@EXAMPLE@
+"""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model import languages
+from codemods.model.change import Change, Finding
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.rules.moves._follow import results_for
+from codemods.syntax.cpp.graph import IncludeGraph, Node
+from codemods.syntax.cpp.lexer import code_of
+
+from . import GATE
+from ._checkout import Checkout
+from ._move import CLASS_NAME, NEW_HEADER
+
+_USES = (CLASS_NAME, "TVM_NVTX_FUNC_SCOPE")
+_REMEDY = (
+    f"these ranges are now emitted only where {GATE} is defined, and this build is not one that "
+    f"nvtx-migrate can edit; when TVM has NVTX on, compile with -D{GATE}=1 and CUDA's include "
+    "path, and link dl"
+)
+
+
+def check(tree: Tree) -> Iterator[Change | Finding]:
+    checkout = tree.shared(Checkout)
+    roots = [p.removesuffix(NEW_HEADER) for p in tree.named("nvtx.h") if p.endswith(NEW_HEADER)]
+    roots += checkout.forks
+    candidates = tree.find(_USES, [languages.CPP, *languages.PYTHON_LANGUAGES])
+    outside = [source for source in candidates if not source.path.startswith(tuple(roots))]
+    if checkout.is_off or not outside:
+        return
+    from ._embedding import gate_embedders, is_gated
+
+    changes = [r for topic in ("include", "name") for r in results_for(tree, "tvm", topic)]
+    migrated = {
+        result.place.path for result in changes if isinstance(result, Change) and result.edits
+    }
+    users = [source for source in outside if source.path in migrated or _uses_tvm(tree, source)]
+    served = gate_embedders(tree, users, roots) if users else {}
+    yield from filter(None, served.values())
+    unserved = [source for source in users if not source.path.startswith(tuple(served))]
+    if unserved and migrated and _has_build(tree, unserved) and not is_gated(tree, roots):
+        first = min(unserved, key=lambda source: source.path not in migrated)
+        use = re.search("|".join(_USES), first.text)
+        yield first.finding(use.start() if use else 0, _REMEDY)
+
+
+def _uses_tvm(tree: Tree, source: Source) -> bool:
+    """Whether the file has TVM's class, and not only one of the same name."""
+    if source.language != languages.CPP:
+        return False
+
+    def is_header(node: Node) -> object:
+        path = node if isinstance(node, str) else node.path
+        return path.endswith(("tvm/runtime/nvtx.h", "tvm/support/cuda/nvtx.h"))
+
+    graph = tree.shared(IncludeGraph)
+    is_included = bool(graph.reach(source) & graph.where(GATE, is_header))
+    code = source.derive(code_of)
+    return any(use in code for use in _USES) and (is_included or f"support::{CLASS_NAME}" in code)
+
+
+def _has_build(tree: Tree, users: list[Source]) -> bool:
+    builds = set(languages.BUILD_LANGUAGES) - {languages.PYTHON}
+    return any(re.search(r"load_inline|Extension\(", source.text) for source in users) or any(
+        languages.language_of(path) in builds or path.endswith(("setup.py", "SConstruct"))
+        for path in tree.paths
+    )

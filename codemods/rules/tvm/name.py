@@ -1,0 +1,19 @@
+"""Qualify NVTXScopedRange, which moved from tvm::runtime to tvm::support.
+
+Follows C++ name lookup through namespaces, using-directives, aliases, base classes and the
+project's headers, so other classes of that name stay. It writes `support::` inside `namespace tvm`,
+`tvm::support::` outside it, and `::tvm::support::` in macros and where a nearer name would hide the
+shorter form. `--qualify using` adds one using-declaration to each source file instead.
+
+@EXAMPLE@
+"""
+
+from collections.abc import Iterator
+
+from codemods.model.change import Result
+from codemods.model.tree import Tree
+from codemods.rules.moves._follow import results_for
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    return results_for(tree, "tvm", "name")

@@ -1,0 +1,17 @@
+"""Drop src/runtime/nvtx.cc from amalgamations and source lists.
+
+The class is header-only now. An `#if` or an `if()` that is left empty goes too. A definition that
+CMake set on that one file is set on the whole directory, as upstream did.
+
+@EXAMPLE@
+"""
+
+from collections.abc import Iterator
+
+from codemods.model.change import Result
+from codemods.model.tree import Tree
+from codemods.rules.moves._follow import results_for
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    return results_for(tree, "tvm", "source")

@@ -1,0 +1,26 @@
+"""Report a TVM checkout that does not have the new header.
+
+Where a submodule or a vendored TVM lacks `tvm/support/cuda/nvtx.h`, the rewritten include would not
+resolve. So the `tvm` family changes nothing, and this says what to do first.
+
+@EXAMPLE@
+"""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Finding
+from codemods.model.languages import CPP, PYTHON_LANGUAGES
+from codemods.model.tree import Tree
+
+from ._checkout import Checkout
+
+
+def check(tree: Tree) -> Iterator[Finding]:
+    obstacle = tree.shared(Checkout).obstacle
+    for source in tree.find(["nvtx.h", "nvtx.cc"], [CPP, *PYTHON_LANGUAGES]) if obstacle else ():
+        include = re.search(
+            r"#\s*i(?:nclude|mport).*(?:tvm/runtime/nvtx\.h|runtime/nvtx\.cc)", source.text
+        )
+        if include:
+            yield source.finding(include.start(), obstacle)

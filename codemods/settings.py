@@ -1,0 +1,106 @@
+"""Settings, from the caller and from a project's config file."""
+
+import os
+import re
+import sys
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from codemods.model.errors import MigrationError, unknown_name
+
+CONFIG_FILE = "nvtx-migrate.toml"
+CHOICES = {"qualify": ("inline", "using"), "nvtx3-include": ("direct", "probe")}
+# A config file comes with the repository, so it cannot name a program to run or a place to read.
+_KEY_TYPES = {
+    **dict.fromkeys(("select", "ignore", "exclude"), list),
+    **dict.fromkeys((*CHOICES, "launch-check", "range-template", "range-functions"), str),
+    "root": bool,
+    "moves": dict,
+}
+_TYPE_NAMES = {list: "a list of strings", str: "a string", bool: "true or false", dict: "a table"}
+
+
+class Settings(NamedTuple):
+    """Each field is the flag of that name. Where it is None, the project's config decides."""
+
+    select: Sequence[str] | None = None
+    ignore: Sequence[str] | None = None
+    exclude: Sequence[str] | None = None
+    qualify: str | None = None
+    nvtx3_include: str | None = None
+    launch_check: str | None = None
+    range_template: str | None = None
+    range_functions: str | None = None
+    moves: Sequence[str] = ()
+    upstream: str | None = None
+    follow: str | None = None
+    clang_format: bool = False
+
+
+class Config(NamedTuple):
+    path: str
+    values: dict[str, Any]
+
+
+def read_toml(path: str, only_with: str = "") -> dict[str, Any]:
+    try:
+        with open(path, encoding="utf-8-sig") as file:
+            text = file.read()
+        if only_with not in text:
+            return {}
+        if sys.version_info >= (3, 11):
+            import tomllib
+        else:
+            import tomli as tomllib
+        return tomllib.loads(text)
+    except (OSError, ValueError) as error:
+        raise MigrationError(f"{path}: {error}") from error
+
+
+def load_config(path: str) -> Config:
+    if os.path.basename(path) == "pyproject.toml":
+        values = read_toml(path, "nvtx-migrate").get("tool", {}).get("nvtx-migrate", {})
+    else:
+        values = read_toml(path)
+    if not isinstance(values, dict):
+        raise MigrationError(f"{path}: tool.nvtx-migrate must be a table")
+    for key, value in values.items():
+        if key in ("verify", "upstream", "follow", "clang-format"):
+            raise MigrationError(f"{path}: {key!r} cannot be set in a config file; use --{key}")
+        if key not in _KEY_TYPES:
+            raise MigrationError(f"{path}: {unknown_name('key', key, list(_KEY_TYPES))}")
+        items = value if isinstance(value, list) else ()
+        if not isinstance(value, _KEY_TYPES[key]) or not all(isinstance(i, str) for i in items):
+            raise MigrationError(f"{path}: {key!r} must be {_TYPE_NAMES[_KEY_TYPES[key]]}")
+    return Config(path, values)
+
+
+def find_config(root: str) -> Config:
+    for name in (CONFIG_FILE, "pyproject.toml"):
+        if os.path.isfile(path := os.path.join(root, name)):
+            return load_config(path)
+    return Config("", {})
+
+
+def declares_root(folder: str) -> bool:
+    """Whether the folder is a project of its own, although it lies inside another."""
+    path = os.path.join(folder, CONFIG_FILE)
+    return os.path.isfile(path) and read_toml(path, "root").get("root") is True
+
+
+def with_config(settings: Settings, config: Config) -> Settings:
+    """Fill in what the caller left open. Excludes add up, so that a flag never exposes a file."""
+    values = {key.replace("-", "_"): value for key, value in config.values.items()}
+    filled = {key: values.get(key) for key, value in settings._asdict().items() if value is None}
+    filled["exclude"] = [*values.get("exclude", ()), *(settings.exclude or ())]
+    if settings.select is not None and settings.ignore is None:
+        filled["ignore"] = [n for n in values.get("ignore", ()) if n not in settings.select]
+    settings = settings._replace(**filled)  # type: ignore[arg-type]
+    for key, choices in CHOICES.items():
+        if (value := getattr(settings, key.replace("-", "_"))) not in (None, *choices):
+            raise unknown_name(f"{key} value", value, list(choices))
+    try:
+        re.compile(settings.range_functions or "")
+    except re.error as error:
+        raise MigrationError(f"range-functions is not a regular expression: {error}") from error
+    return settings

@@ -1,0 +1,1 @@
+"""What text means in each language. Nothing here knows of NVTX."""

@@ -1,0 +1,166 @@
+"""CMake's commands, arguments and `if` blocks."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codemods.model.change import Edit
+from codemods.model.errors import Unreadable
+from codemods.model.limits import check_nesting
+from codemods.model.source import Source
+
+_TOKEN = re.compile(
+    r"""
+      (?P<comment>\#\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|\#[^\n]*)
+    | (?P<bracket>\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z))
+    | (?P<quoted>"[^"\\]*(?:\\.[^"\\]*)*"?)
+    | (?P<space>[ \t\n]+)
+    | (?P<paren>[()])
+    | (?P<word>(?:[^ \t\n()\#"\\]+|\\.?|"[^"\n]{0,256}")+)
+    """,
+    re.X | re.S,
+)
+_LOOPS_AND_BODIES = ("function", "macro", "foreach", "while")
+
+
+class Argument(NamedTuple):
+    value: str  # without quotes
+    start: int  # the span, with quotes
+    end: int
+    is_quoted: bool = False
+
+
+class Command:
+    def __init__(self, name: str, start: int, parent: "Command | None") -> None:
+        self.name = name
+        self.start = start
+        self.end = start
+        self.arguments: list[Argument] = []
+        # The `if`, `elseif`, `else`, loop or function whose body holds this command.
+        self.parent = parent
+        self.body: list[Command] = []
+        # For a part of an `if` block: all its parts, from the `if` to the `endif`.
+        self.parts: list[Command] = []
+
+    @property
+    def values(self) -> list[str]:
+        return [argument.value for argument in self.arguments]
+
+    @property
+    def first(self) -> str:
+        return self.arguments[0].value if self.arguments else ""
+
+    @property
+    def ancestors(self) -> Iterator["Command"]:
+        """Innermost first."""
+        command = self.parent
+        while command:
+            yield command
+            command = command.parent
+
+    @property
+    def branches(self) -> list["Command"]:
+        """The branches of `if` blocks that hold this command, innermost first."""
+        return [command for command in self.ancestors if command.parts]
+
+    def condition(self, source: Source) -> str:
+        """The test of an `if` or `elseif`. Empty for `else`."""
+        if self.name == "else" or not self.arguments:
+            return ""
+        return source.derive(code_of)[self.arguments[0].start : self.arguments[-1].end]
+
+
+def tokens(text: str) -> Iterator[re.Match[str]]:
+    return _TOKEN.finditer(text)
+
+
+def code_of(source: Source) -> str:
+    """The text with its comments blanked."""
+    return _TOKEN.sub(lambda t: " " * len(t[0]) if t["comment"] else t[0], source.text)
+
+
+def commands_of(source: Source) -> list[Command]:
+    commands: list[Command] = []
+    open_blocks: list[Command] = []
+    name, depth = None, 0
+    for token in tokens(source.text):
+        kind = token.lastgroup
+        if kind in ("space", "comment"):
+            continue
+        if depth == 0:
+            if token[0] == "(" and name:
+                commands.append(_nest(name[0].lower(), name.start(), open_blocks))
+                depth = 1
+            name = token if kind == "word" else None
+            continue
+        depth += (token[0] == "(") - (token[0] == ")")
+        check_nesting(depth, token.start())
+        if depth == 0:
+            commands[-1].end = token.end()
+        else:
+            value = token[0][1:-1] if kind == "quoted" else token[0]
+            commands[-1].arguments.append(Argument(value, *token.span(), kind == "quoted"))
+    if depth:
+        raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
+    if open_blocks:
+        raise Unreadable(f"`{open_blocks[-1].name}` is never ended", open_blocks[-1].start)
+    return commands
+
+
+def _nest(name: str, start: int, open_blocks: list[Command]) -> Command:
+    continues = name in ("elseif", "else", "endif")
+    closed = None
+    if continues or (name.startswith("end") and name[3:] in _LOOPS_AND_BODIES):
+        if not open_blocks or continues != bool(open_blocks[-1].parts):
+            raise Unreadable(f"`{name}` matches nothing", start)
+        closed = open_blocks.pop()
+    command = Command(name, start, open_blocks[-1] if open_blocks else None)
+    if closed is None and command.parent:
+        command.parent.body.append(command)
+    if name == "if" or continues:
+        command.parts = closed.parts if closed else []
+        command.parts.append(command)
+    if name in ("if", "elseif", "else", *_LOOPS_AND_BODIES):
+        open_blocks.append(command)
+        check_nesting(len(open_blocks), start)
+    return command
+
+
+def argument_at(source: Source, offset: int) -> tuple[Command | None, Argument | None]:
+    commands = source.derive(commands_of)
+    index = bisect_right(commands, offset, key=lambda command: command.start) - 1
+    if index < 0 or offset >= commands[index].end:
+        return None, None
+    arguments = commands[index].arguments
+    position = bisect_right(arguments, offset, key=lambda argument: argument.start) - 1
+    return commands[index], arguments[position] if position >= 0 else None
+
+
+def delete_span(source: Source, start: int, end: int) -> Edit:
+    """Delete whole commands, with their lines if nothing else is on them."""
+    code = source.derive(code_of)
+    rest = code[source.line_start(start) : start] + code[end : source.line_end(end)]
+    return source.edit(start, end) if rest.strip() else source.delete_lines(start, end)
+
+
+def delete_commands(source: Source, commands: list[Command]) -> list[Edit]:
+    """Delete commands (an `if` stands for its block), and the blocks that they leave empty."""
+    gone = set(commands)
+    pending = sorted(commands, key=lambda command: command.start)
+    edits = []
+    while pending:
+        command = pending.pop()
+        edits.append(delete_span(source, command.start, (command.parts or [command])[-1].end))
+        if not (command.parent and (parts := command.parent.parts)):
+            continue
+        kept = parts[:-1]
+        while kept and gone.issuperset(kept[-1].body):
+            kept.pop()
+        if not kept and parts[0] not in gone:
+            gone.add(parts[0])
+            pending.append(parts[0])
+        elif kept and len(kept) < len(parts) - 1:
+            first_empty = source.line_start(parts[len(kept)].start)
+            edits.append(source.edit(first_empty, source.line_start(parts[-1].start)))
+    return edits

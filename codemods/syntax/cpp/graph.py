@@ -1,0 +1,198 @@
+"""Which files of a project include which."""
+
+import posixpath
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from os.path import commonprefix
+
+from codemods.model.languages import CPP, language_of
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.syntax.cpp.includes import Include, includes_of, unconditional_includes_of
+from codemods.syntax.cpp.macros import Macro, definitions_in
+from codemods.syntax.cpp.scopes import Outline
+
+# A header's path, where it is in the tree, or else its name as spelled.
+Node = Source | str
+_INCLUDE_FOLDERS = ("", "include", "inc", "src", "common")
+
+
+class Reach:
+    """For each node, the union of `own` over all that it reaches. Sets are bit masks.
+
+    One pass of Tarjan's algorithm, without recursion, so cycles and deep chains stay linear.
+    """
+
+    def __init__(self, successors: Callable[[Node], Iterable[Node]], own: Callable[[Node], int]):
+        self._successors = successors
+        self._own = own
+        self._masks: dict[Node, int] = {}
+
+    def __call__(self, start: Node) -> int:
+        if start in self._masks:
+            return self._masks[start]
+        index, low, partial = {start: 0}, {start: 0}, {start: 0}
+        open_nodes = [start]
+        path = [(start, iter(self._successors(start)))]
+        while path:
+            node, successors = path[-1]
+            for successor in successors:
+                if successor in self._masks:
+                    partial[node] |= self._masks[successor]
+                elif successor in index:
+                    low[node] = min(low[node], index[successor])
+                else:
+                    index[successor] = low[successor] = len(index)
+                    partial[successor] = 0
+                    open_nodes.append(successor)
+                    path.append((successor, iter(self._successors(successor))))
+                    break
+            else:
+                path.pop()
+                mask = partial.pop(node) | self._own(node)
+                while low[node] == index[node] and node not in self._masks:
+                    self._masks[open_nodes.pop()] = mask
+                if path:
+                    parent = path[-1][0]
+                    partial[parent] |= mask
+                    low[parent] = min(low[parent], low[node])
+        return self._masks[start]
+
+
+class IncludeGraph:
+    """There is no compiler command to ask, so a name means the nearest file that fits it."""
+
+    def __init__(self, tree: Tree) -> None:
+        self.tree = tree
+        self.nodes: list[Node] = []
+        self._numbers: dict[Node, int] = {}
+        self._resolved: dict[tuple[str, str, str], str | None] = {}
+        self._edges: dict[Source, list[tuple[Include, Node]]] = {}
+        self._outlines: dict[Source, Outline] = {}
+        self._tested: dict[object, tuple[int, int]] = {}
+        self.reach = Reach(self._included, self.bit)
+        self.certain_reach = Reach(self._always_included, self.bit)
+        # Everything that shares a translation unit with a file.
+        self.company = Reach(self._including, self.reach)
+
+    def bit(self, node: Node) -> int:
+        if node not in self._numbers:
+            self._numbers[node] = len(self.nodes)
+            self.nodes.append(node)
+        return 1 << self._numbers[node]
+
+    def members(self, mask: int) -> Iterator[Node]:
+        while mask:
+            lowest = mask & -mask
+            yield self.nodes[lowest.bit_length() - 1]
+            mask ^= lowest
+
+    def where(self, key: object, test: Callable[[Node], object]) -> int:
+        """The nodes met so far that pass `test`. Each is tested once for each `key`."""
+        count, mask = self._tested.get(key, (0, 0))
+        while count < len(self.nodes):
+            mask |= bool(test(self.nodes[count])) << count
+            count += 1
+        self._tested[key] = count, mask
+        return mask
+
+    def resolve(self, includer: str, spelled: str, delimiter: str = '"') -> str | None:
+        key = (posixpath.dirname(includer), spelled, delimiter)
+        if key not in self._resolved:
+            self._resolved[key] = self._resolve(*key)
+        return self._resolved[key]
+
+    def _resolve(self, folder: str, spelled: str, delimiter: str) -> str | None:
+        candidates = self.tree.named(spelled.rpartition("/")[2])
+        if not candidates:
+            return None
+        beside = posixpath.normpath(posixpath.join(folder, spelled))
+        if delimiter != "<" and beside in candidates:
+            return beside
+        tail = "/" + posixpath.normpath(spelled).rpartition("../")[2].lstrip("/")
+        fitting = [path for path in candidates if f"/{path}".endswith(tail)]
+        if delimiter == "<" and "/" not in spelled:  # most likely a system header
+            fitting = [
+                path
+                for path in fitting
+                if path == beside or f"/{path}".split("/")[-2].lower() in _INCLUDE_FOLDERS
+            ]
+        if len(fitting) < 2:
+            return fitting[0] if fitting else None
+        return min(fitting, key=lambda p: (-commonprefix([p, folder + "/"]).count("/"), len(p), p))
+
+    def target(self, source: Source, include: Include) -> Node:
+        path = self.resolve(source.path, include.path, include.delimiter)
+        header = self.tree.read(path) if path else None
+        return header if header and header.language == CPP else include.path
+
+    def edges(self, source: Source) -> list[tuple[Include, Node]]:
+        if source not in self._edges:
+            self._edges[source] = [(i, self.target(source, i)) for i in includes_of(source)]
+        return self._edges[source]
+
+    def _included(self, node: Node) -> list[Node]:
+        return [] if isinstance(node, str) else [target for _, target in self.edges(node)]
+
+    def _always_included(self, node: Node) -> list[Node]:
+        if isinstance(node, str):
+            return []
+        return [self.target(node, include) for include in unconditional_includes_of(node)]
+
+    @cached_property
+    def _includers(self) -> dict[str, list[str]]:
+        includers: dict[str, list[str]] = {}
+        for path in self.tree.paths:
+            if language_of(path) == CPP and (source := self.tree.read(path, keep=False)):
+                for include in includes_of(source):
+                    if target := self.resolve(path, include.path, include.delimiter):
+                        includers.setdefault(target, []).append(path)
+        return includers
+
+    def includers(self, path: str) -> Sequence[str]:
+        """The files that include this one. The first call reads the whole project."""
+        return self._includers.get(path, ())
+
+    def _including(self, node: Node) -> list[Source]:
+        paths = self.includers(node.path) if isinstance(node, Source) else ()
+        return [source for source in map(self.tree.read, paths) if source]
+
+    def include_sites(self, header: Source) -> list[tuple[Source, Include]]:
+        return [
+            (source, include)
+            for source in dict.fromkeys(self._including(header))
+            for include, target in self.edges(source)
+            if target is header
+        ]
+
+    def users(self, paths: Iterable[str]) -> set[str]:
+        """The given files, and all that include one of them, however indirectly."""
+        found = set(paths)
+        pending = list(found)
+        while pending:
+            fresh = set(self.includers(pending.pop())) - found
+            found |= fresh
+            pending += fresh
+        return found
+
+    def macro(self, source: Source, name: str) -> tuple[Source, Macro] | None:
+        """A definition of the macro that the file reaches, its own first."""
+        mask = self.reach(source)
+        mask &= self.where(
+            ("macro", name), lambda n: isinstance(n, Source) and definitions_in(n, name)
+        )
+        for node in (source, *self.members(mask)):
+            if isinstance(node, Source) and (macros := definitions_in(node, name)):
+                return node, max(macros, key=lambda macro: len(macro.body.strip()))
+        return None
+
+    def outline(self, source: Source) -> Outline:
+        """The file's scopes, with those that macros from its headers open."""
+
+        def find_macro(name: str) -> Macro | None:
+            found = self.macro(source, name)
+            return found[1] if found else None
+
+        if source not in self._outlines:
+            self._outlines[source] = Outline(source, find_macro)
+        return self._outlines[source]

@@ -1,0 +1,213 @@
+"""How one identifier stands in the code: its qualifier, and whether it is being declared."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codemods.syntax.cpp.heads import (
+    CLASS,
+    ENUM,
+    FUNCTION,
+    LINKAGE,
+    NAMESPACE,
+    name_parts,
+    read_head,
+)
+from codemods.syntax.cpp.lexer import (
+    IDENTIFIER,
+    flatten,
+    is_word_at,
+    opening,
+    skip_space,
+    token_before,
+)
+from codemods.syntax.cpp.scopes import Outline, Scope
+
+Path = tuple[str, ...]
+
+# What a declaration makes of a name. NAMESPACE and CLASS are among them.
+FORWARD, ALIAS, IMPORT, VALUE, PARAMETER = "forward", "alias", "import", "value", "parameter"
+
+# A name after one of these is used, not declared.
+_KEYWORDS = frozenset(
+    """return new delete throw case else do goto sizeof typeid const constexpr volatile static
+    extern inline typename typedef using namespace friend public protected private virtual
+    mutable thread_local register explicit operator template co_return co_await co_yield and or not
+    class struct union enum __device__ __host__ __shared__""".split()  # noqa: SIM905
+)
+_QUALIFIED = re.compile(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
+_WINDOW = 512
+
+
+class Written(NamedTuple):
+    """A name with its qualifier. `parts` starts with "" after a leading `::`."""
+
+    parts: Path
+    start: int
+    last: int  # where the last part starts
+    end: int
+
+
+class Declaration(NamedTuple):
+    kind: str
+    scope: Scope
+    target: Path = ()  # for ALIAS and IMPORT: what it stands for, as written
+    inner: Path = ()  # for `namespace a::b::c`: the parts before the name
+
+
+def written_at(code: str, offset: int, name: str) -> Written | None:
+    """None for a member, a destructor and a part of a pasted token."""
+    parts, start = [name], offset
+    token, position = token_before(code, start)
+    while token == "::":
+        word, word_start = token_before(code, position)
+        if word == ">" and code[position - 1] == ">":
+            word, word_start = token_before(code, opening(code, word_start))
+            if word != "template":
+                return None
+        if not is_word_at(word, 0) or word in _KEYWORDS or _ends_before(code, word, word_start):
+            parts.append("")
+            start = position
+            break
+        parts.append(word)
+        start = word_start
+        token, position = token_before(code, start)
+    end = offset + len(name)
+    if token in (".", "->", "~", "#") or code.startswith("##", skip_space(code, end)):
+        return None
+    return Written(tuple(reversed(parts)), start, offset, end)
+
+
+def _ends_before(code: str, word: str, start: int) -> bool:
+    """In `void ::a::f()`, `API ::a::B` and `#define x ::a::B`, the word is no qualifier."""
+    is_spaced = not code.startswith("::", start + len(word))
+    is_macro = word.isupper() or token_before(code, start)[0] == "define"
+    return is_spaced and (is_macro or word in ("void", "int", "bool", "auto"))
+
+
+def qualified_at(code: str, offset: int) -> Path:
+    match = _QUALIFIED.match(code, offset)
+    return name_parts(match[1]) if match else ()
+
+
+def statement_before(code: str, offset: int) -> str:
+    floor = max(0, offset - _WINDOW)
+    return code[max(floor - 1, *(code.rfind(c, floor, offset) for c in ";{}")) + 1 : offset]
+
+
+def may_declare_type(text: str, offset: int) -> bool:
+    """A quick test on raw text, to spare lexing a file that only mentions a name."""
+    line = text[max(text.rfind("\n", 0, offset) + 1, offset - _WINDOW) : offset].lstrip()
+    if line.startswith(("*", "//", "#include")):
+        return False
+    keywords = r"namespace|class|struct|union|enum|using|typedef|typename|define"
+    return bool(re.search(keywords, line or statement_before(text, offset)[-80:]))
+
+
+def declaration_at(outline: Outline, written: Written) -> Declaration | None:
+    """What the name declares here, if anything."""
+    code, scope = outline.code, outline.at(written.last)
+    before = statement_before(code, written.start)
+    previous = token_before(code, written.start)[0]
+    after = skip_space(code, written.end)
+    following = code[after : after + 1] if not code.startswith("::", after) else "::"
+    if re.search(r"\busing\s+namespace\s*$", before):
+        return None
+    if previous == "namespace":
+        if following == "=":
+            return Declaration(ALIAS, scope, qualified_at(code, after + 1))
+        return Declaration(NAMESPACE, scope, inner=written.parts[:-1])
+    if following == "::":
+        return None
+    if len(written.parts) > 1:
+        is_import = following in ";," and re.search(
+            r"\busing\s+(?:typename\s+|[\w:\s]+,\s*)*$", before
+        )
+        return Declaration(IMPORT, scope, written.parts) if is_import else None
+    if previous == "using":
+        return Declaration(ALIAS, scope, qualified_at(code, after + 1))
+    is_nested = before.count("(") > before.count(")")
+    if previous in ("class", "typename") and following in ",>=" and "template" in before:
+        return _parameter(outline, written)
+    if re.search(r"\b(?:class|struct|union|enum)\s+(?:\[\[.*\]\]\s*|[A-Z_]{3,}\s+)*$", before):
+        if following in "{:" or code.startswith("final", after):
+            return Declaration(CLASS, scope)
+        if following == ";" and "friend" not in before and not re.search(r"template\s+\w", before):
+            return Declaration(FORWARD, scope)
+        return None
+    if following == ";" and (typedef := re.search(r"\btypedef\b", before)):
+        return Declaration(ALIAS, scope, qualified_at(before, typedef.end()))
+    if previous in "{," and scope.head.kind == ENUM:
+        return Declaration(VALUE, scope.parent if scope.head.is_inline and scope.parent else scope)
+    if following and following in ";=,(){[:" and _follows_a_type(before, previous):
+        return _parameter(outline, written) if is_nested else Declaration(VALUE, scope)
+    return None
+
+
+def _follows_a_type(before: str, previous: str) -> bool:
+    if is_word_at(previous, 0):
+        return previous not in _KEYWORDS
+    # `T* name` and `T<U> name`, but not `x = a * name`.
+    item = re.split(r"[(,]", re.sub(r"<[^<>]*(?:<[^<>]*>[^<>]*)*>", " ", before))[-1]
+    is_type = re.fullmatch(r"\s*[A-Za-z_:][\w:\s]*[*&\s]*", item) and "return" not in item
+    is_spaced_operator = re.search(r"\s[*&]+\s+$", before)
+    return previous in ("*", "&", ">") and bool(is_type) and not is_spaced_operator
+
+
+def _parameter(outline: Outline, written: Written) -> Declaration:
+    """A parameter belongs to the body that follows, if there is one."""
+    body = re.compile(r"[{;]").search(outline.code, written.end, written.end + 8 * _WINDOW)
+    if body and body[0] == "{":
+        return Declaration(PARAMETER, outline.at(body.end()))
+    return Declaration(PARAMETER, Scope(outline.code, outline.at(written.last), written.last))
+
+
+class Statement(NamedTuple):
+    """One declaration that stands directly in a namespace or a class."""
+
+    start: int
+    head_end: int  # of the `;`, or of the body's `{`
+    end: int
+    body: Scope | None
+
+
+def statements_in(scope: Scope) -> Iterator[Statement]:
+    code, start = scope.code, scope.start + 1
+    position = start
+    for child in (*scope.children, None):
+        limit = child.start if child else scope.end
+        while (semicolon := code.find(";", position, limit)) >= 0:
+            if (start := skip_space(code, start)) < semicolon:
+                yield Statement(start, semicolon, semicolon + 1, None)
+            start = position = semicolon + 1
+        if child:
+            position = child.end + 1
+            if child.head.kind in (NAMESPACE, LINKAGE, CLASS, ENUM, FUNCTION):
+                yield Statement(skip_space(code, start), child.start, position, child)
+                start = position
+
+
+def namespace_names(outline: Outline) -> Iterator[tuple[Path, Statement]]:
+    """The qualified names that a file declares at namespace level, but for forward declarations."""
+    for scope in outline.declarative_scopes():
+        if any(outer.head.kind == CLASS for outer in scope.chain()):
+            continue
+        for statement in statements_in(scope):
+            if name := _declared_name(scope.code, statement):
+                yield (*scope.path, name), statement
+
+
+def _declared_name(code: str, statement: Statement) -> str | None:
+    text = code[statement.start : statement.head_end]
+    if not statement.body and (match := re.match(r"using\s+(?!namespace\b)([\w:\s]+)", text)):
+        return match[1].rpartition(":")[2].strip()
+    head = statement.body.head if statement.body else read_head(text)
+    if head.kind == FUNCTION or (statement.body and head.kind in (CLASS, ENUM)):
+        is_macro_call = head.kind == FUNCTION and head.name[-1].isupper()
+        is_special = re.match(r"template\s*<\s*>", text) or re.search(r"\boperator\b", text)
+        return head.name[0] if len(head.name) == 1 and not (is_macro_call or is_special) else None
+    if statement.body or (head.kind in (CLASS, ENUM) and "typedef" not in text):
+        return None
+    words = re.findall(r"[\w:]+", flatten(text).partition("=")[0])
+    is_plain = len(words) > 1 and words[-1].isidentifier() and "namespace" not in words
+    return words[-1] if is_plain else None

@@ -1,0 +1,89 @@
+"""Comments, lines and conditional blocks of Make, shell, autoconf and Meson."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from codemods.model.languages import AUTOCONF, MAKE, MESON, SHELL
+from codemods.model.limits import check_nesting
+from codemods.model.source import Source
+
+# Quotes matter only because a `#` inside them starts no comment. One that stays open ends with its
+# line, so an apostrophe in a here-document cannot hide the rest of the file.
+_QUOTED = r"""|"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|'[^'\n]*'?|\\."""
+_SHELL_COMMENT = r"#(?<![^\s;(\[]#)[^\n]*"
+_PATTERNS = {
+    SHELL: _SHELL_COMMENT + _QUOTED,
+    AUTOCONF: rf"\bdnl\b[^\n]*|{_SHELL_COMMENT}{_QUOTED}",
+    MAKE: r"#(?<![${]#)[^\n]*(?:(?<=\\)\n[^\n]*)*" + _QUOTED,
+    MESON: r"#[^\n]*|'''.*?(?:'''|\Z)" + _QUOTED,
+}
+_BLOCK_WORD = re.compile(
+    r"(?:^|(?<=;))[ \t@]{0,200}(?:(if|ifn?eq|ifn?def|case)|(else|elif)|endif|fi|esac)(?![\w=-])",
+    re.M,
+)
+
+
+class Block(NamedTuple):
+    start: int
+    end: int
+    tests: str  # the lines of its `if`, `elif` and `else`
+
+
+def tokens(text: str, language: str) -> list[str]:
+    """Plain text at the even indexes. Comments, quotes and escapes at the odd ones."""
+    return re.split(f"({_PATTERNS[language]})", text, flags=re.S | re.A)
+
+
+def code_of(source: Source) -> str:
+    """The text with its comments blanked."""
+    pieces = tokens(source.text, source.language)
+    pieces[1::2] = [" " * len(piece) if piece[0] in "#d" else piece for piece in pieces[1::2]]
+    return "".join(pieces)
+
+
+def _line_starts(source: Source) -> list[int]:
+    return [0, *(match.end() for match in re.finditer(r"\n(?<!\\\n)", source.text))]
+
+
+def logical_line(source: Source, offset: int) -> tuple[int, int]:
+    """The span of the line at `offset`, with those that backslashes join to it."""
+    starts = source.derive(_line_starts)
+    index = bisect_right(starts, offset)
+    return starts[index - 1], starts[index] - 1 if index < len(starts) else len(source.text)
+
+
+def _blocks(source: Source) -> list[Block]:
+    code, blocks = source.derive(code_of), []
+    open_blocks: list[tuple[int, list[str]]] = []
+    for word in _BLOCK_WORD.finditer(code):
+        if word[1]:
+            open_blocks.append((word.start(), []))
+            check_nesting(len(open_blocks), word.start())
+        if open_blocks and (word[1] or word[2]):
+            line = code[word.start() : word.start() + 512]
+            open_blocks[-1][1].append(re.split(r"\n|\bthen\b", line, maxsplit=1)[0])
+        elif open_blocks:
+            start, tests = open_blocks.pop()
+            blocks.append(Block(start, word.end(), "\n".join(tests)))
+    return blocks
+
+
+def blocks_around(source: Source, offset: int) -> list[Block]:
+    """Innermost first."""
+    return [block for block in source.derive(_blocks) if block.start <= offset < block.end]
+
+
+def is_prose(source: Source, offset: int) -> bool:
+    """Whether the word at `offset` is part of a message for a person."""
+    start, end = logical_line(source, offset)
+    code = source.derive(code_of)
+    command = re.split(r";|&&|\|\|", code[max(start, offset - 1024) : offset])[-1]
+    speaks = re.search(
+        r"\b(?:echo|printf|AC_MSG_\w+|A[CS]_HELP_STRING|message|error|warning|info)[\s(](.*)",
+        command,
+        re.S,
+    )
+    if not speaks or re.search(r"(?<!\d)>(?!&)", code[offset:end]):
+        return False
+    return bool(re.search(r"(?<![^\s\"'\[])[A-Za-z]{2,}:?\s", speaks[1] + code[offset:end] + " "))
