@@ -148,3 +148,10 @@ def outside_comments(source: Source, needles: str) -> bool:
         if not re.match(r"\s*#(?!\s*(?:include|import|define|if|elif|pragma)\b)", before):
             return True
     return False
+
+
+def code_in(source: Source) -> list[Source]:
+    """A C++ file itself, or the C++ in a Python file's strings."""
+    if source.language == CPP:
+        return [source]
+    return [fragment for fragment in source.derive(fragments_of) if fragment.is_code]

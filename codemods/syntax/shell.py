@@ -36,8 +36,11 @@ def tokens(text: str, language: str) -> list[str]:
 
 
 def code_of(source: Source) -> str:
-    """The text with its comments blanked."""
-    pieces = tokens(source.text, source.language)
+    return blank_comments(source.text, source.language)
+
+
+def blank_comments(text: str, language: str) -> str:
+    pieces = tokens(text, language)
     pieces[1::2] = [" " * len(piece) if piece[0] in "#d" else piece for piece in pieces[1::2]]
     return "".join(pieces)
 

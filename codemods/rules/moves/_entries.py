@@ -17,6 +17,7 @@ from codemods.model.languages import (
 )
 from codemods.model.source import Source, as_display_text, as_source_text
 from codemods.syntax import cmake, shell
+from codemods.syntax.comments import build_code_of
 from codemods.syntax.lists import remove_element, remove_word
 from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, outside_comments
 
@@ -44,10 +45,7 @@ def follow_entries(table: Table, source: Source) -> Iterator[Outcome]:
     if source.language in PYTHON_LANGUAGES:
         yield from _python(table, source)
         return
-    if source.language == MSBUILD:
-        code = re.sub(r"(?s)<!--.*?(?:-->|\Z)", lambda m: " " * len(m[0]), source.text)
-    else:
-        code = source.derive(cmake.code_of if source.language == CMAKE else shell.code_of)
+    code = build_code_of(source)
     entries = list(_entries(table, source, code))
     gone = {entry.start for entry in entries if _is_gone(entry.match)}
     for entry in entries:

@@ -7,6 +7,7 @@ from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, is_unit
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.syntax.literals import code_in
 
 from ._outcome import Outcome
 from ._table import Table, key_of
@@ -35,14 +36,6 @@ def _follow(tree: Tree) -> list[Outcome | Change | Finding]:
     return [*results, *_ties(table, {place.path for place in places})]
 
 
-def _code_in(source: Source) -> list[Source]:
-    if source.language == CPP:
-        return [source]
-    from codemods.syntax.literals import fragments_of
-
-    return [fragment for fragment in source.derive(fragments_of) if fragment.is_code]
-
-
 def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
     from ._includes import follow_includes
     from ._losses import Losses
@@ -55,7 +48,7 @@ def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
     sources = []
     for file in files:
         try:
-            sources += _code_in(file)
+            sources += code_in(file)
         except Unreadable:
             continue  # reported below
     for source in sources:
@@ -64,7 +57,7 @@ def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
     yield from losses.outcomes
 
     def follow(file: Source) -> Iterator[Outcome]:
-        for source in _code_in(file):
+        for source in code_in(file):
             yield from follow_includes(table, source, losses.additions.get(source, {}))
             if (names := table.names_in(source.text)) or "\\\n" in source.text:
                 yield from Symbols(table, resolver, source).follow(names)

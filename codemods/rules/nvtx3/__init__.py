@@ -1,6 +1,17 @@
-def needles(o):
-    return []
+"""Moves from NVTX v2, which CUDA 12.9 removed, to NVTX3."""
+
+import re
+
+from codemods.model.options import Options
+from codemods.model.source import Source
+
+# Any mention of the legacy header or library. `nvtx3/nvToolsExt.h` is none.
+LEGACY = r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)"
 
 
-def wakes(s, o):
-    return False
+def needles(options: Options) -> list[str]:
+    return ["nvToolsExt", "nvtx3", "nvtxRange", "nvtxMark", "nvtxName", "nvtxDomain"]
+
+
+def wakes(source: Source, options: Options) -> bool:
+    return "nvtoolsext" in source.text.lower() and bool(re.search(LEGACY, source.text))

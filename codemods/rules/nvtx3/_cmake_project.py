@@ -1,0 +1,163 @@
+"""What a project's CMake files say as a whole."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from codemods.model.errors import Unreadable
+from codemods.model.languages import CMAKE
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.syntax.cmake import Argument, Command, commands_of
+from codemods.syntax.logic import CMAKE as CMAKE_LOGIC
+from codemods.syntax.logic import COMPARISONS, all_hold, reaches
+
+from ._link import KNOWS_V3
+from ._toolkit import WITHOUT_V2
+
+# How a variable or an argument is used.
+LINKED, COMPONENT, HARMLESS, OTHER = "linked", "component", "harmless", "other"
+
+_OPERATORS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
+_VERSION_TEST = re.compile(
+    r'"?(?:\$\{)?\w*CUDA\w*?_VERSION(_MAJOR|_MINOR|_STRING)?\}?"?\s+(?:VERSION_)?(\w+)\s+"?([\d.]+)"?',
+    re.I,
+)
+_LINK_KEYWORD = re.compile(r"LIB|LINK|DEPEND")
+
+
+class CMakeProject:
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.roles = cache(self._roles)
+        self._following: set[str] = set()
+        self.targets = {
+            command.first
+            for _, command in self.commands_with("nvToolsExt")
+            if command.name == "add_library"
+        }
+
+    def commands_with(self, needle: str) -> Iterator[tuple[Source, Command]]:
+        for source in self._tree.find([needle], [CMAKE]):
+            try:
+                commands = source.derive(commands_of)
+            except Unreadable:
+                continue  # reported if it holds a link
+            yield from ((source, c) for c in commands if any(needle in v for v in c.values))
+
+    def has_nvtx3_target(self, source: Source) -> bool:
+        """Whether the project's minimum CMake has `CUDA::nvtx3`, and no old copy hides it."""
+        copies = filter(None, map(self._tree.read, self._tree.named("FindCUDAToolkit.cmake")))
+        if any("nvtx3" not in copy.text for copy in copies):
+            return False
+        folder = source.path
+        while folder:
+            folder = posixpath.dirname(folder)
+            top = self._tree.read(posixpath.join(folder, "CMakeLists.txt"))
+            pattern = r"(?im)^\s*cmake_minimum_required\s*\(\s*VERSION\s+\"?(?:(\d+)\.(\d+))?"
+            if top and (minimum := re.search(pattern, top.text)):
+                return bool(minimum[1]) and (int(minimum[1]), int(minimum[2])) >= (3, 25)
+        return False
+
+    def role(self, command: Command, argument: Argument) -> set[str]:
+        """What becomes of an argument, following the variables that it is put in."""
+        before = [a.value for a in command.arguments if a.start < argument.start]
+        keyword = next((v for v in reversed(before) if re.fullmatch(r"[A-Z_]{4,}", v)), "")
+        if command.name in ("message", "mark_as_advanced", "unset", "endif", "else", "option"):
+            return {HARMLESS}
+        if command.name in ("find_package", "find_dependency"):
+            return {COMPONENT if command.first == "CUDAToolkit" else OTHER}
+        if command.name == "list" and command.first == "TRANSFORM" and "CUDA::" in command.values:
+            return {COMPONENT}
+        if command.name == "list" and command.first in ("REMOVE_DUPLICATES", "SORT", "REVERSE"):
+            return {HARMLESS}
+        if command.name in ("set", "list", "string", "foreach") and before:
+            variable = (
+                (command.values[1:] or [""])[0]
+                if command.name in ("list", "string")
+                else command.first
+            )
+            if argument.is_quoted and re.search(r"[A-Za-z]{3}[,:]? [a-z$]", argument.value):
+                return {HARMLESS}  # a sentence
+            roles = self.roles(variable)
+            return roles or {
+                LINKED if re.search(r"LIB|LINK|DEP|FLAGS", variable.upper()) else OTHER
+            }
+        is_link = "link" in command.name or (
+            _LINK_KEYWORD.search(keyword) and command.name != "install"
+        )
+        return {LINKED if is_link and not command.name.startswith(("find_", "get_")) else OTHER}
+
+    def _roles(self, variable: str) -> set[str]:
+        if variable in self._following or not re.fullmatch(r"\w+", variable, re.A):
+            return set()
+        self._following.add(variable)
+        roles: set[str] = set()
+        for _, command in self.commands_with(variable):
+            is_definition = command.name in ("set", "find_library") or command.first in (
+                "APPEND",
+                "PREPEND",
+            )
+            for argument in command.arguments:
+                if f"CUDA::${{{variable}}}" in argument.value:
+                    roles.add(COMPONENT if argument.value.endswith("}") else OTHER)
+                elif f"${{{variable}}}" in argument.value:
+                    roles |= (
+                        self.role(command, argument)
+                        if variable not in command.values[:2]
+                        else set()
+                    )
+                elif argument.value == variable and not is_definition:
+                    is_loop_variable = (
+                        command.name in ("foreach", "endforeach") and command.first == variable
+                    )
+                    roles |= (
+                        set()
+                        if is_loop_variable or command.name == "string"
+                        else self.role(command, argument)
+                    )
+        self._following.remove(variable)
+        return roles - {HARMLESS}
+
+
+def _judge(version: tuple[int, int], test: str) -> bool | None:
+    match = _VERSION_TEST.fullmatch(test)
+    if not match or match[2] not in _OPERATORS:
+        return None
+    parts = {"_MAJOR": version[:1], "_MINOR": version[1:]}.get((match[1] or "").upper(), version)
+    wanted = tuple(int(part) for part in match[3].split(".") if part)
+    return COMPARISONS[_OPERATORS[match[2]]]((*parts, 0, 0)[:3], (*wanted, 0, 0)[:3])
+
+
+def taken_without_v2(source: Source, command: Command) -> list[bool | None]:
+    """Whether the command's version tests let it run, for each toolkit that lacks v2."""
+    branches = [
+        ([p.condition(source) for p in b.parts[: b.parts.index(b)]], b.condition(source))
+        for b in command.branches
+    ]
+    gates = [
+        (early, own) for early, own in branches if any(map(_VERSION_TEST.search, [*early, own]))
+    ]
+    return [
+        all_hold([reaches(early, own, lambda t: _judge(v, t), CMAKE_LOGIC) for early, own in gates])  # noqa: B023
+        if gates
+        else None
+        for v in WITHOUT_V2
+    ]
+
+
+def has_v3_rival(source: Source, branch: Command) -> bool:
+    """Whether the block tests for NVTX3, or has it in another branch."""
+    rivals = [part for part in branch.parts[:-1] if part is not branch]
+    texts = [part.condition(source) for part in branch.parts[:-1]]
+    texts += [" ".join(command.values) for rival in rivals for command in _within(rival)]
+    is_platform = re.fullmatch(r"(?:NOT\s+)?(?:WIN32|MSVC|UNIX|APPLE)", texts[0])
+    return not is_platform and bool(re.search(KNOWS_V3, " ".join(texts)))
+
+
+def _within(branch: Command) -> Iterator[Command]:
+    for command in branch.body:
+        yield command
+        for part in command.parts[:-1]:
+            yield from _within(part)

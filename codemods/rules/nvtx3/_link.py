@@ -1,0 +1,30 @@
+"""One place where a build asks for the legacy library."""
+
+from typing import NamedTuple
+
+from codemods.model.change import Edit, Place
+
+# The library as one word of a link line, and its Windows form.
+UNIX_LIBRARY = r"-l[ \t]?nvToolsExt|-l:libnvToolsExt\.so[.\d]*"
+LIBRARY_FILE = r"libnvToolsExt\.(?:so[.\d]*|a)"
+WINDOWS_LIBRARY = r"(?i:nvToolsExt(?:32|64)_1(?:\.lib)?)"
+# A test in a build file that shows that its author knows of NVTX3.
+KNOWS_V3 = r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy"
+
+INTEROP_REMEDY = (
+    "link nvtx3interop from CUDA 12.9 on, or on any toolkit add one C file that defines "
+    "NVTX_EXPORT_API and then includes <nvtx3/nvToolsExt.h>, and link dl"
+)
+
+
+class Link(NamedTuple):
+    place: Place
+    edits: tuple[Edit, ...] = ()  # stop linking it
+    # Link it only where it exists. Empty if that is so already, and None if it cannot be written.
+    conditional: tuple[Edit, ...] | None = None
+    is_guess: bool = False  # `conditional` has to guess where the library would be
+    problem: str = ""  # why it cannot be edited at all, and what to do
+    subject: str = ""  # the text that names what it links
+    is_windows: bool = False
+    is_fallback: bool = False  # already taken only where NVTX3 is not
+    is_for_library: bool = True  # and not a search for the header

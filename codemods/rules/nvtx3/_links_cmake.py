@@ -1,0 +1,244 @@
+"""The legacy library in CMake."""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Edit, Finding
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.syntax.cmake import Argument, Command, code_of, commands_of
+from codemods.syntax.lists import remove_word
+
+from . import LEGACY
+from ._cmake_project import (
+    COMPONENT,
+    HARMLESS,
+    LINKED,
+    CMakeProject,
+    has_v3_rival,
+    taken_without_v2,
+)
+from ._link import LIBRARY_FILE, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
+
+_DL = "${CMAKE_DL_LIBS}"
+_TARGET = "CUDA::nvToolsExt"
+_VARIABLE = "CUDA_nvToolsExt_LIBRARY"
+_ITEM = re.compile(
+    rf'(?<![^\s;:">(,])(?:(?P<target>{_TARGET})|(?P<flag>{UNIX_LIBRARY})|(?P<name>(?<!::)nvToolsExt)'
+    rf'|(?P<variable>\$\{{{_VARIABLE}\}}|{_VARIABLE})|(?P<file>(?:[^;"<>:\s]{{0,300}}/)?{LIBRARY_FILE})'
+    rf'|(?P<windows>(?:-l|(?:(?<=")[^;"<>]{{0,300}}|[^;"<>\s]{{0,300}})/)?{WINDOWS_LIBRARY})'
+    r'|(?P<header>nvToolsExt\w*\.h))(?![^\s;">),])'
+)
+_HEADER_CHECKS = ("find_path", "find_file", "check_include_file", "check_include_file_cxx")
+_REMEDY = f"include nvtx3/nvToolsExt.h, and link CUDA::nvtx3 (CMake 3.25) or CUDA::toolkit {_DL}"
+
+
+class CMakeLinks:
+    def __init__(self, tree: Tree, source: Source) -> None:
+        self._project = tree.shared(CMakeProject)
+        self._source = source
+        self._code = source.derive(code_of)
+        self._has_target = self._project.has_nvtx3_target(source)
+
+    def links(self) -> Iterator[Link | Finding]:
+        source, name = self._source, self._source.path.rpartition("/")[2]
+        first = re.search(LEGACY, self._code)
+        if (
+            first
+            and re.fullmatch(r"(?i)Find(?:\w*NV(?:TX|Tools)\w*|CUDA\w*)\.cmake", name)
+            and not self._is_helper(name)
+        ):
+            message = f"this module knows only the legacy NVTX, which CUDA 12.9 removed; {_REMEDY}"
+            if "nvtx3" in self._code or name == "FindCUDA.cmake":
+                return
+            if name == "FindCUDAToolkit.cmake":
+                yield source.finding(first.start(), message + ", and update or delete this copy")
+            else:
+                yield Link(source.place(first.start()), problem=message)
+            return
+        for command in source.derive(commands_of) if first else ():
+            if "nvtoolsext" in self._code[command.start : command.end].lower():
+                for link in self._in_command(command):
+                    yield self._in_context(command, link)
+
+    def _is_helper(self, name: str) -> bool:
+        """A project's own FindCUDA.cmake is ordinary code, unlike a copy of CMake's."""
+        return name == "FindCUDA.cmake" and "find_cuda_helper_libs" not in self._code.lower()
+
+    def _in_context(self, command: Command, link: Link) -> Link:
+        source = self._source
+        branches = command.branches + ([command] if command.parts else [])
+        is_rivalled = any(has_v3_rival(source, branch) for branch in branches)
+        taken = taken_without_v2(source, command)
+        if (
+            is_rivalled
+            and any(taken)
+            and "VERSION" in "".join(b.parts[0].condition(source) for b in branches)
+        ):
+            return link  # the test is wrong, but with NVTX3's includes the link can simply go
+        is_tested = any(
+            _TARGET in b.condition(source) or _VARIABLE in b.condition(source) for b in branches
+        )
+        return link._replace(
+            is_fallback=link.is_fallback or is_rivalled or all(each is False for each in taken),
+            conditional=() if is_tested else link.conditional,
+            subject=self._subject(command),
+        )
+
+    def _subject(self, command: Command) -> str:
+        """The sources of the executable that a command links."""
+        makers = (
+            self._source.derive(_executables) if command.name == "target_link_libraries" else {}
+        )
+        return makers.get(command.first, "")
+
+    def _in_command(self, command: Command) -> Iterator[Link]:
+        if command.name == "find_library":
+            yield from self._find_library(command)
+            return
+        for argument in command.arguments:
+            for item in _ITEM.finditer(self._code, argument.start, argument.end):
+                if link := self._item(command, argument, item):
+                    yield link
+
+    def _item(self, command: Command, argument: Argument, item: re.Match[str]) -> Link | None:
+        source, link = self._source, Link(self._source.place(item.start()))
+        if item["header"]:
+            if (
+                command.name not in _HEADER_CHECKS
+                or "nvtx3" in self._code[command.start : command.end]
+            ):
+                return None
+            edits = (source.insert(item.start(), "nvtx3/"),)
+            return link._replace(edits=edits, conditional=(), is_for_library=False)
+        if item[0] in self._project.targets or command.name in (
+            "install",
+            "file",
+            "add_custom_command",
+        ):
+            return None
+        if command.first == "REMOVE_ITEM" or (item["variable"] and command.first == _VARIABLE):
+            return None
+        component = "nvtx3" if self._has_target else "toolkit"
+        if command.parts and item["target"]:  # in the test of an `if`, `else` or `endif`
+            return link._replace(edits=(source.edit(*item.span(), f"CUDA::{component}"),))
+        roles = self._project.role(command, argument)
+        if roles == {HARMLESS}:
+            return None
+        if item["name"] and roles == {COMPONENT}:
+            return link._replace(edits=(source.edit(*item.span(), component),))
+        if item["flag"] and self._is_flag_list(command):
+            has_dl = "-ldl" in self._code[command.start : command.end]
+            return link._replace(
+                edits=(
+                    self._remove(argument, item) if has_dl else source.edit(*item.span(), "-ldl"),
+                )
+            )
+        is_listed = command.name in ("set", "list") and item["target"] and LINKED in roles
+        if item[0] == _VARIABLE or not (roles == {LINKED} or is_listed or item["flag"]):
+            problem = f"CUDA 12.9 removed {item[0]}, and this does more than link it; {_REMEDY}"
+            return link._replace(problem=problem)
+        if item["windows"]:
+            return link._replace(edits=(self._remove(argument, item),), is_windows=True)
+        wanted = [_DL]
+        if item["target"]:
+            wanted = ["CUDA::nvtx3"] if self._has_target else ["CUDA::toolkit", _DL]
+        wanted = [each for each in wanted if each not in command.values]
+        search, optional = self._optional(command, item)
+        return link._replace(
+            edits=(self._replace(command, argument, item, wanted),),
+            conditional=(*search, self._replace(command, argument, item, [optional, *wanted])),
+            is_fallback="TARGET_NAME_IF_EXISTS" in argument.value
+            or "TARGET_EXISTS" in argument.value
+            or f"$<BOOL:{item[0]}>" in argument.value,
+        )
+
+    @staticmethod
+    def _is_flag_list(command: Command) -> bool:
+        return bool(
+            re.search(r"FLAGS|OPTIONS", f"{command.name} {' '.join(command.values[:4])}".upper())
+        )
+
+    def _optional(self, command: Command, item: re.Match[str]) -> tuple[list[Edit], str]:
+        """The item in a form that is empty where the library is missing, and what that needs."""
+        if item["target"]:
+            return [], f"$<TARGET_NAME_IF_EXISTS:{_TARGET}>"
+        if item["variable"]:
+            return [], _if_found(_VARIABLE)
+        folders = [
+            "${CUDAToolkit_LIBRARY_DIR}",
+            "${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES}",
+            "${CUDA_TOOLKIT_ROOT_DIR}/lib64",
+        ]
+        folders += [item[0].rpartition("/")[0]] if item["file"] else []
+        for other in self._source.derive(commands_of):
+            if other.name.endswith("link_directories"):
+                given = other.arguments[other.name.startswith("target") :]
+                folders += [self._code[a.start : a.end] for a in given if not a.value.isalpha()]
+        search = (
+            f"find_library(LEGACY_NVTX_LIBRARY nvToolsExt HINTS {' '.join(filter(None, folders))})"
+        )
+        edit = self._source.insert(
+            command.start, f"{search}\n{self._source.indent_at(command.start)}"
+        )
+        return [edit], _if_found("LEGACY_NVTX_LIBRARY")
+
+    def _replace(
+        self, command: Command, argument: Argument, item: re.Match[str], items: list[str]
+    ) -> Edit:
+        if not items:
+            return self._remove(argument, item)
+        whole = self._code[argument.start : argument.end]
+        if argument.is_quoted:
+            is_spaced = re.search(r"\s", argument.value) and ";" not in argument.value
+            return self._source.edit(*item.span(), (" " if is_spaced else ";").join(items))
+        if whole.startswith("$<"):
+            text = " ".join(whole.replace(item[0], each) for each in items)
+            return self._source.edit(argument.start, argument.end, text)
+        if command.name == "set_target_properties":  # which takes one value for each property
+            return self._source.edit(
+                argument.start, argument.end, f'"{whole.replace(item[0], ";".join(items))}"'
+            )
+        return self._source.edit(*item.span(), " ".join(items))
+
+    def _remove(self, argument: Argument, item: re.Match[str]) -> Edit:
+        start, end = (argument.start, argument.end) if argument.value == item[0] else item.span()
+        return remove_word(self._source, self._code, start, end)
+
+    def _find_library(self, command: Command) -> Iterator[Link]:
+        source, variable = self._source, command.first
+        names = re.split(r"\b(?:HINTS|PATHS|PATH_SUFFIXES|DOC)\b", " ".join(command.values[1:]))[0]
+        if not re.search(r"(?i)(?<![/\w])(?:lib)?nvtoolsext", names) or "nvtx3" in names:
+            return
+        link = Link(source.place(command.start), is_fallback=_if_found(variable) in self._code)
+        link = link._replace(is_windows="_1" in names and not re.search(r"nvToolsExt(?!\d)", names))
+        if not self._project.roles(variable) <= {LINKED}:
+            problem = f"from CUDA 12.9 on this finds nothing, and {variable} is not just linked; {_REMEDY}"
+            yield link._replace(
+                problem=problem, is_fallback=link.is_fallback or "nvtx3" in self._code
+            )
+            return
+        is_local = all(other is source for other, _ in self._project.commands_with(variable))
+        is_local &= all(ancestor.name != "function" for ancestor in command.ancestors)
+        setting = _DL if is_local else f'"{_DL}" CACHE INTERNAL "What NVTX3 needs linked"'
+        required = [
+            remove_word(source, self._code, a.start, a.end)
+            for a in command.arguments
+            if a.value == "REQUIRED"
+        ]
+        optional = f'{source.indent_at(command.start)}set({variable} "{_if_found(variable)}" {_DL})'
+        yield link._replace(
+            edits=(source.edit(command.start, command.end, f"set({variable} {setting})"),),
+            conditional=(*required, source.insert_below(command.end, optional))
+            if is_local
+            else None,
+        )
+
+
+def _if_found(variable: str) -> str:
+    return f"$<$<BOOL:${{{variable}}}>:${{{variable}}}>"
+
+
+def _executables(source: Source) -> dict[str, str]:
+    makers = (c for c in source.derive(commands_of) if c.name.endswith("add_executable"))
+    return {command.first: " ".join(command.values[1:]) for command in makers}

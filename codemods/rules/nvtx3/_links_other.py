@@ -1,0 +1,62 @@
+"""The legacy library in MSBuild projects, in `#pragma comment`, and in other languages."""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Finding
+from codemods.model.source import Source
+from codemods.syntax import xml
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.includes import delete_directives, includes_of
+from codemods.syntax.cpp.lexer import directives_of
+from codemods.syntax.lists import remove_word
+
+from ._link import INTEROP_REMEDY, WINDOWS_LIBRARY, Link
+from ._toolkit import is_v3
+
+
+def msbuild_links(source: Source) -> Iterator[Link]:
+    code = source.derive(xml.code_of)
+    for library in re.finditer(rf"{WINDOWS_LIBRARY}(?<=\.lib)|nvToolsExt\$\(\w+\)_1\.lib", code):
+        element = xml.element_at(source, library.start())
+        if re.search("Command|Copy|Message|None|Content", element):
+            continue
+        start = max(code.rfind(mark, 0, library.start()) for mark in ';>"\n') + 1
+        start += len(code[start : library.start()]) - len(code[start : library.start()].lstrip())
+        link = Link(source.place(library.start()), is_windows=True)
+        if code[start - 1] == '"':
+            yield link._replace(problem="CUDA 12.9 removed this library; remove this item")
+        else:
+            yield link._replace(edits=(remove_word(source, code, start, library.end()),))
+
+
+def pragma_links(source: Source) -> Iterator[Link]:
+    if "comment" not in source.text:
+        return
+    pragmas = [
+        directive
+        for directive in source.derive(directives_of)
+        if directive.keyword == "pragma"
+        and re.match(
+            r'(?i)\s*comment\s*\(\s*lib\s*,\s*"[^"]*nvtoolsext',
+            source.text[directive.argument : directive.end],
+        )
+    ]
+    excludes = source.derive(conditionals_of).excludes
+    v3 = [include.start for include in includes_of(source) if is_v3(include.path)]
+    if pragmas:
+        yield Link(
+            source.place(pragmas[0].start),
+            tuple(delete_directives(source, pragmas)),
+            is_windows=True,
+            is_fallback=any(excludes(pragmas[0].start, start) for start in v3),
+        )
+
+
+def foreign_links(source: Source) -> Iterator[Finding]:
+    naming = (
+        r"""(?m)^(?![ \t]*(?:!|//[^#\n]*$|#\s))[^\n]*?(?:["':]|-l|#include <)(?:lib)?(nvToolsExt)"""
+    )
+    if "nvtx3" not in source.text and (match := re.search(naming, source.text)):
+        message = f"CUDA 12.9 removed the legacy NVTX that this names; {INTEROP_REMEDY}"
+        yield source.finding(match.start(1), message)

@@ -1,0 +1,200 @@
+"""The legacy library in Make, shell, autotools and Meson."""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Edit, Finding
+from codemods.model.languages import AUTOCONF, MAKE, MESON, SHELL
+from codemods.model.source import Source
+from codemods.syntax import shell
+from codemods.syntax.cpp.lexer import closing
+from codemods.syntax.lists import remove_element, remove_word
+
+from ._link import INTEROP_REMEDY, KNOWS_V3, LIBRARY_FILE, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
+
+_PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,()\[\]]){0,300}?"""
+WORD = re.compile(
+    rf"(?<![^\s\"'=,(\[])(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
+    rf"|(?P<windows>(?:-l|{_PATH}[/\\])?{WINDOWS_LIBRARY})|(?P<name>nvToolsExt)"
+    r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]\\])"
+)
+_NOT_A_LINK = re.compile(
+    r"\b(?:cp|ln|mv|rm|ls|install|test|wildcard|find|grep|sed|patchelf|filter-out|subst|exclude)\b"
+    r"|\[\[? +!? *-[ef]|LD_PRELOAD|(?i:deps|copy|bundle)\w*\+?="
+)
+_KNOWS_VERSION = r"(?i)nvtoolsext|\b12[._ ]?0?9|\b120?90\b"
+
+
+def word_links(source: Source) -> Iterator[Link | Finding]:
+    code = source.derive(shell.code_of)
+    lines = {shell.logical_line(source, m.start()) for m in re.finditer("(?i)nvtoolsext", code)}
+    for start, end in sorted(lines):
+        has_dl = bool(re.search(r"(?<![\w-])-ldl\b", code[start:end]))
+        for word in WORD.finditer(code, start, end):
+            if not shell.is_prose(source, word.start()) and (link := _link(source, word, has_dl)):
+                has_dl |= source.language == MAKE and code[start] != "\t" and bool(link.edits)
+                yield link._replace(
+                    subject=_subject(source, start, end),
+                    is_fallback=link.is_fallback or _is_guarded(source, word.start(), start),
+                )
+
+
+def _subject(source: Source, start: int, end: int) -> str:
+    """A command, and in Make the rule that it is the recipe of. A variable may go anywhere."""
+    code = source.derive(shell.code_of)
+    if re.match(r"\s*(?:export\s+)?\w+\s*[:+?]?=", code[start:end]):
+        return ""
+    while source.language == MAKE and start and code[start] == "\t":
+        start = shell.logical_line(source, start - 1)[0]
+    return code[start:end]
+
+
+def _is_guarded(source: Source, offset: int, line_start: int) -> bool:
+    code = source.derive(shell.code_of)
+    if re.search(
+        rf"(?:\$\(if|\btest\b|\[ ).*(?:(?i:nvtoolsext)|(?i:nvtx3))", code[line_start:offset]
+    ):
+        return True
+    blocks = shell.blocks_around(source, offset)
+    if any(re.search(KNOWS_V3, b.tests) or re.search(_KNOWS_VERSION, b.tests) for b in blocks):
+        return True
+    # A version test whose other branch is for NVTX3.
+    return any(
+        re.search(r"(?i)version|major", b.tests) and re.search(KNOWS_V3, code[b.start : b.end])
+        for b in blocks[:1]
+    )
+
+
+def _link(source: Source, word: re.Match[str], has_dl: bool) -> Link | None:
+    code, (start, end) = word.string, word.span()
+    line_start = shell.logical_line(source, start)[0]
+    before, link = code[max(line_start, start - 2000) : start], Link(source.place(start))
+    if source.language == MESON and (
+        call := re.search(
+            r"(find_library|has_header|check_header|modules)\b[^()]*\(?[^()]*$",
+            code[max(0, start - 200) : start],
+        )
+    ):
+        return _meson(source, word, call[1], link)
+    if check := re.search(r"\b(AC_CHECK_LIB|AC_SEARCH_LIBS|AC_CHECK_HEADERS?)\([^()]*$", before):
+        if word["unix"] or (word["header"] is None) == check[1].startswith("AC_CHECK_HEADER"):
+            return None if not word["unix"] else _flag(source, word, link, has_dl)
+        problem = (
+            "this check fails from CUDA 12.9 on; use AC_CHECK_HEADER([nvtx3/nvToolsExt.h]) "
+            "and AC_SEARCH_LIBS([dlopen], [dl])"
+        )
+        return link._replace(problem=problem, is_fallback="nvtx3" in code)
+    if word["header"] or (_NOT_A_LINK.search(re.split(r"&&|;", before)[-1]) and not word["unix"]):
+        return None
+    if re.search(r"\b(?:sed|grep|filter-out|subst)\b[^;|&]*$", before):
+        return None
+    if word["name"]:
+        if not re.match(r"(?i)\s*\w*lib\w*\s*[:+?]?=", before):
+            return None
+        if re.search(r"-l[$%]|addprefix\s+-l", code):
+            return link._replace(edits=(source.edit(start, end, "dl"),))
+        return link._replace(problem="CUDA 12.9 removed this library; link dl in its place")
+    if word["file"] and source.language == MAKE and re.match(r"[^=\t]*:(?!=)", before):
+        return link._replace(problem="CUDA 12.9 removed this file; drop it here, and link -ldl")
+    return _flag(source, word, link, has_dl)
+
+
+def _flag(source: Source, word: re.Match[str], link: Link, has_dl: bool) -> Link:
+    code, (start, end) = word.string, word.span()
+    if word["windows"]:
+        return link._replace(edits=(_remove(source, start, end),), is_windows=True)
+    is_attached = code[start - 1 : start] == "," or re.search(
+        r"-Xlinker[ =]$", code[max(0, start - 9) : start]
+    )
+    edit = (
+        _remove(source, start, end)
+        if has_dl and not is_attached
+        else source.edit(start, end, "-ldl")
+    )
+    link = link._replace(edits=(edit,))
+    is_quoted = code.count("'", source.line_start(start), start) % 2
+    if is_attached or is_quoted or source.path.endswith((".am", ".pro", ".pri", ".pc", ".pc.in")):
+        return link
+    folders = list(dict.fromkeys(re.findall(r"(?<![\w-])-L\s?\"?([^\s\"',;]+)", code)))
+    is_make = source.language == MAKE
+    beside_nvcc = (
+        "$(dir $(shell command -v nvcc))../lib64"
+        if is_make
+        else "$(dirname $(command -v nvcc))/../lib64"
+    )
+    files = (
+        [word["file"]]
+        if word["file"]
+        else [f"{f}/libnvToolsExt.so" for f in folders or [beside_nvcc]]
+    )
+    if is_make:
+        text = f"$(if $(wildcard {' '.join(files)}),{word[0]})"
+    elif source.language in (SHELL, AUTOCONF):
+        text = f"$({' && '.join(f'test ! -e {file}' for file in files)} || echo {word[0]})"
+    else:
+        return link
+    dl = "" if has_dl else " -ldl"
+    if not is_make and code[start - 1] == "=":
+        text, dl = f'"{text}{dl}"', ""
+    return link._replace(
+        conditional=(source.edit(start, end, text + dl),), is_guess=not (folders or word["file"])
+    )
+
+
+def _remove(source: Source, start: int, end: int) -> Edit:
+    code = source.derive(shell.code_of)
+    quote = code[start - 1 : start]
+    if quote and quote in "\"'" and code[end : end + 1] == quote and code[start - 2] != "=":
+        start, end = start - 1, end + 1
+        if source.language == MESON:
+            return remove_element(source, start, end)
+    return remove_word(source, code, start, end, continued=True)
+
+
+def _meson(source: Source, word: re.Match[str], call: str, link: Link) -> Link | None:
+    code, (start, end) = word.string, word.span()
+    if word["header"]:
+        edit = source.insert(start, "nvtx3/")
+        return link._replace(
+            edits=(edit,), conditional=(), is_for_library=False, is_fallback="nvtx3" in code
+        )
+    if call == "modules":
+        problem = (
+            "CUDA 12.9 removed this module, and Meson has none for NVTX3; drop it, and link dl"
+        )
+        return link._replace(problem=problem)
+    opening = code.rindex("(", 0, start)
+    close = closing(code, opening)
+    head = re.search(
+        r"(?:(\w+)\s*=\s*)?((?:\w+\.get_compiler\([^()]*\)|\w+)\.find_library)\s*$",
+        code[max(0, opening - 300) : opening],
+    )
+    if not head:
+        return link._replace(problem="CUDA 12.9 removed this library; find dl in its place")
+    compiler = head[2].removesuffix(".find_library")
+    is_optional = bool(re.search(r"required\s*:\s*false", code[opening:close]))
+    is_tested = code.startswith(".found", close + 1) or (head[1] and f"{head[1]}.found()" in code)
+    if (
+        "fortran" in compiler
+        or compiler == "fc"
+        or re.search(rf"{re.escape(compiler)}\s*=.*'fortran'", code)
+    ):
+        return link._replace(
+            problem=f"Fortran needs a library, and CUDA 12.9 removed this one; {INTEROP_REMEDY}",
+            is_fallback="nvtx3" in code,
+        )
+    if is_tested:
+        problem = (
+            "from CUDA 12.9 on this is not found, and the feature goes off; test "
+            "has_header('nvtx3/nvToolsExt.h'), and link find_library('dl', required: false)"
+        )
+        return link._replace(problem=problem, is_fallback="nvtx3" in code)
+    dl = "('dl', required: false)"
+    rest = re.sub(r",\s*required\s*:\s*[^,]+", "", source.text[opening:close]).rstrip(", \n")
+    both = f"[{head[2]}{rest}, required: false), {head[2]}{dl}]"
+    return link._replace(
+        edits=(source.edit(opening, close + 1, dl),),
+        conditional=(source.edit(opening - len(head[2]), close + 1, both),),
+        is_windows=bool(word["windows"]),
+        is_fallback=is_optional and "find_library('dl'" in code,
+    )

@@ -1,0 +1,96 @@
+"""What CUDA toolkits have, and what a preprocessor test says on each."""
+
+import re
+from typing import NamedTuple
+
+from codemods.syntax.cpp.conditionals import Branch
+from codemods.syntax.logic import COMPARISONS, Judge, all_hold, reaches
+
+LAST_WITH_V2 = (12, 8)
+WITHOUT_V2 = ((12, 9), (13, 0))
+_TWINS = {
+    name.lower(): name
+    for name in (f"nvToolsExt{part}.h" for part in ("", "Cuda", "CudaRt", "OpenCL", "Sync"))
+}
+VERSION_MACRO = r"CUDART_VERSION|CUDA_VERSION|__CUDACC_VER_M(?:AJ|IN)OR__|__CUDA_API_VER_M\w+"
+WINDOWS_MACRO = r"_?_?WIN(?:32|64)_?_?|_MSC_VER|_WINDOWS"
+UNIX_MACRO = r"__linux_?_?|__unix_?_?|__GNUC__"
+ROCM_MACRO = r"\w*(?:ROCM|HIP(?![A-BD-Z]))\w*"
+
+
+def legacy_name(path: str) -> str | None:
+    """The file name of a legacy header, in lower case."""
+    folder, _, name = path.lower().rpartition("/")
+    is_legacy = re.fullmatch(r"nvtoolsext\w*\.h", name) and not folder.endswith("nvtx3")
+    return name if is_legacy else None
+
+
+def v3_twin(path: str) -> str | None:
+    folder, slash, name = path.rpartition("/")
+    twin = _TWINS.get(name.lower())
+    return twin and f"{folder}{slash}nvtx3/{twin}"
+
+
+def is_v3(path: str) -> bool:
+    return "/nvtx3/" in f"/{path.lower()}" or path.endswith("nvtx3.hpp")
+
+
+def tested_macro(test: str) -> str | None:
+    """`X`, for the tests `defined(X)`, `defined X` and `X`."""
+    match = re.fullmatch(r"defined\s*\(\s*(\w+)\s*\)|(?:defined\s+)?([A-Za-z_]\w*)", test)
+    return match and (match[1] or match[2])
+
+
+def probed_header(test: str) -> str | None:
+    match = re.fullmatch(r'__has_include\s*\(\s*[<"](.*)[>"]\s*\)', test)
+    return match and match[1]
+
+
+class Toolkit(NamedTuple):
+    version: tuple[int, int]
+    is_windows: bool | None = None
+
+    def judge(self, test: str) -> bool | None:
+        if header := probed_header(test):
+            if legacy_name(header):
+                return self.version <= LAST_WITH_V2
+            is_late = header.endswith(".hpp") and self.version <= LAST_WITH_V2
+            return True if is_v3(header) and not is_late else None
+        if macro := tested_macro(test):
+            if macro == "__has_include" or re.fullmatch(VERSION_MACRO, macro):
+                return True
+            if re.fullmatch(ROCM_MACRO, macro):
+                return False
+            if self.is_windows is not None and re.fullmatch(f"{WINDOWS_MACRO}|{UNIX_MACRO}", macro):
+                return self.is_windows == bool(re.fullmatch(WINDOWS_MACRO, macro))
+            return None
+        sides = re.fullmatch(r"(.+?)\s*([<>=!]=|[<>])\s*(.+)", test)
+        left, right = (self._number(sides[1]), self._number(sides[3])) if sides else (None, None)
+        return None if not sides or None in (left, right) else COMPARISONS[sides[2]](left, right)
+
+    def _number(self, text: str) -> int | None:
+        """The value of a sum of products, such as `MAJOR * 100 + MINOR`."""
+        major, minor = self.version
+        total = 0
+        for term in text.replace("(", "").replace(")", "").split("+"):
+            product = 1
+            for factor in map(str.strip, term.split("*")):
+                if re.fullmatch(VERSION_MACRO, factor):
+                    whole = major * 1000 + minor * 10
+                    product *= major if "MAJOR" in factor else minor if "MINOR" in factor else whole
+                elif re.fullmatch(r"[0-9]{1,9}[uUlL]*", factor):
+                    product *= int(factor.rstrip("uUlL"))
+                else:
+                    return None
+            total += product
+        return total
+
+
+def is_taken(branches: list[Branch], judge: Judge) -> bool | None:
+    return all_hold(
+        [reaches([e.condition for e in b.earlier], b.condition, judge) for b in branches]
+    )
+
+
+def tests_of(branches: list[Branch]) -> str:
+    return " ".join(each.condition for branch in branches for each in (*branch.earlier, branch))
