@@ -142,7 +142,7 @@ class Losses:
         return sorted(at for name, at in first.items() if not definitions_in(source, name))
 
     def _is_provided(self, loss: Loss, source: Source, offset: int) -> bool:
-        files = self._lookup.certain_files(source, offset)
+        files = self._graph.certain_before(source, offset)
         if files & self._keepers(loss):
             return True
         implies = source.derive(conditionals_of).implies

@@ -143,7 +143,7 @@ class Resolver:
     def is_declarable(self, source: Source, offset: int, old: Path) -> bool:
         """Whether a using-declaration here finds the name for sure, and clashes with nothing."""
         header = self._table.names[old].header
-        site = Site(source, offset, self.lookup.certain_files(source, offset), bool)
+        site = Site(source, offset, self._graph.certain_before(source, offset), bool)
         implies = source.derive(conditionals_of).implies
         own = [i for i, match in self._table.matches(source) if match.move.old == header]
         is_included = any(i.start < offset and implies(offset, i.start) for i in own) or any(

@@ -10,7 +10,7 @@ from codemods.model.source import Source, as_source_text
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of, wrap
 from codemods.syntax.cpp.graph import IncludeGraph
-from codemods.syntax.cpp.heads import LINKAGE
+from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
 from codemods.syntax.cpp.includes import (
     Include,
     delete_includes,
@@ -54,7 +54,7 @@ class Headers:
             for include in plain:
                 if obstacle := self._obstacle(source, include):
                     yield source.finding(include.start, obstacle, keys)
-                elif self._outermost(source, include):
+                elif outermost_scope(self._graph, source, include.start):
                     hoisted.append(include)
                 else:
                     message = f"{include.path} is gone from CUDA 12.9 on; include it from nvtx3/"
@@ -119,11 +119,6 @@ class Headers:
             message = "this probe is false from CUDA 12.9 on; probe for nvtx3/"
             yield source.change(probe.start, message, edits, [key_of(source.path)])
 
-    def _outermost(self, source: Source, include: Include) -> Scope | None:
-        """The outermost namespace, class or function around the include."""
-        scopes = self._graph.outline(source).at(include.start).chain()[:-1]
-        return next((s for s in reversed(scopes) if s.head.kind != LINKAGE), None)
-
     def _obstacle(self, source: Source, include: Include) -> str | None:
         if not v3_twin(include.path) or not include.delimiter:
             return f"{include.path} has no twin in NVTX3; remove it and what is used from it"
@@ -133,7 +128,7 @@ class Headers:
                 "mixed; include that file in its place, or use --select nvtx3-only"
             )
         remedy = "NVTX3 does not compile there; include nvtx3/nvToolsExt.h at the top level"
-        scope = self._outermost(source, include)
+        scope = outermost_scope(self._graph, source, include.start)
         if scope and not self._can_hoist(source, include, scope):
             return f"this include is inside a namespace or a body, and {remedy}"
         if is_header(source.path) and (site := self._nested_sites.get(source.path)):
@@ -154,22 +149,8 @@ class Headers:
 
     @cached_property
     def _nested_sites(self) -> dict[str, str]:
-        """For each header that is included inside a namespace, however indirectly: where."""
-        graph, nested = self._graph, {}
         headers = [file.path for file in self._usage.files if is_header(file.path)]
-        users = graph.users(headers)
-        for source in filter(None, map(self._tree.read, sorted(users))):
-            for include, target in graph.edges(source):
-                is_relevant = isinstance(target, Source) and target.path in users
-                may_nest = is_relevant and re.search(
-                    r"\{|NAMESPACE|BEGIN", source.text[: include.start]
-                )
-                if may_nest and self._outermost(source, include):
-                    place = source.place(include.start)
-                    for node in graph.members(graph.reach(target)):
-                        if isinstance(node, Source):
-                            nested[node.path] = f"{place.path}:{place.line}"
-        return nested
+        return nested_headers(self._graph, headers)
 
     def _can_hoist(self, source: Source, include: Include, scope: Scope) -> bool:
         conditionals, code = source.derive(conditionals_of), source.derive(code_of)
@@ -200,7 +181,7 @@ class Headers:
     def _hoist(self, source: Source, includes: list[Include]) -> Iterator[Edit]:
         yield from delete_includes(source, includes)
         for include in includes:
-            scope = self._outermost(source, include)
+            scope = outermost_scope(self._graph, source, include.start)
             assert scope
             around = source.derive(conditionals_of).around(include.start)
             lines = wrap(

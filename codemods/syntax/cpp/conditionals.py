@@ -134,15 +134,14 @@ def conditionals_of(source: Source) -> Conditionals:
 def wrap(lines: str, branches: list[Branch]) -> str:
     """`lines` under the same conditions as the branches, which are given outermost first."""
     for branch in reversed(branches):
-        lines = f"{_opener(branch)}\n{lines}\n#endif"
+        tests = [f"!({earlier.condition})" for earlier in branch.earlier]
+        if branch.condition:
+            tests.append(f"({branch.condition})" if tests else branch.condition)
+        lines = under_condition(lines, " && ".join(tests))
     return lines
 
 
-def _opener(branch: Branch) -> str:
-    tests = [f"!({earlier.condition})" for earlier in branch.earlier]
-    if branch.condition:
-        tests.append(f"({branch.condition})" if tests else branch.condition)
-    simple = re.fullmatch(r"(!?)defined\((\w+)\)", tests[0]) if len(tests) == 1 else None
-    if simple:
-        return f"#if{'n' if simple[1] else ''}def {simple[2]}"
-    return "#if " + " && ".join(tests)
+def under_condition(lines: str, condition: str) -> str:
+    simple = re.fullmatch(r"(!?)defined\((\w+)\)", condition)
+    opener = f"#if{'n' if simple[1] else ''}def {simple[2]}" if simple else f"#if {condition}"
+    return f"{opener}\n{lines}\n#endif"

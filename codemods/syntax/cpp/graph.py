@@ -8,6 +8,7 @@ from os.path import commonprefix
 from codemods.model.languages import CPP, language_of
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.includes import Include, includes_of, unconditional_includes_of
 from codemods.syntax.cpp.macros import Macro, definitions_in
 from codemods.syntax.cpp.scopes import Outline
@@ -130,6 +131,14 @@ class IncludeGraph:
         if source not in self._edges:
             self._edges[source] = [(i, self.target(source, i)) for i in includes_of(source)]
         return self._edges[source]
+
+    def certain_before(self, source: Source, offset: int) -> int:
+        """The headers that are included before `offset` in every configuration that reaches it."""
+        conditionals, mask = source.derive(conditionals_of), 0
+        for include, target in self.edges(source):
+            if include.start < offset and conditionals.implies(offset, include.start):
+                mask |= self.certain_reach(target)
+        return mask
 
     def _included(self, node: Node) -> list[Node]:
         return [] if isinstance(node, str) else [target for _, target in self.edges(node)]

@@ -276,17 +276,11 @@ class Lookup:
         if mask := fact.certain_files & headers or fact.files & headers:
             header = next(self.graph.members(mask))
             assert isinstance(header, Source)
-            is_certain = bool(fact.certain_files & self.certain_files(site.source, site.offset))
+            is_certain = bool(
+                fact.certain_files & self.graph.certain_before(site.source, site.offset)
+            )
             return header, fact.offsets[header][0], is_certain
         return maybe
-
-    def certain_files(self, source: Source, offset: int) -> int:
-        """The headers that are included before `offset` in every configuration that reaches it."""
-        conditionals, mask = source.derive(conditionals_of), 0
-        for include, target in self.graph.edges(source):
-            if include.start < offset and conditionals.implies(offset, include.start):
-                mask |= self.graph.certain_reach(target)
-        return mask
 
     def _index(self, name: str, types_only: bool) -> dict[Path, dict[object, _Fact]]:
         key = (name, types_only)

@@ -1,0 +1,1 @@
+"""What `launch-checks` and `ranges` share. This is no family of its own."""

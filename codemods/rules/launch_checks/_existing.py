@@ -1,0 +1,155 @@
+"""Finds the check that a launch already has, and learns the project's idiom from those."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codemods.model.languages import CPP
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.rules.instrument.macros import Macros
+from codemods.rules.instrument.templates import pattern_of
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.heads import BLOCK
+from codemods.syntax.cpp.launches import Launch, launches_of, next_statement, statement_end
+from codemods.syntax.cpp.lexer import code_of, skip_space, statements_of
+from codemods.syntax.cpp.macros import macro_at
+
+LAST_ERROR = r"(?:cuda|hip|gpu)(?:GetLast|PeekAtLast)Error"
+_CALL = re.compile(r"((?:::)?[A-Za-z_][\w:]*)\s*(?:\((.*)\))?\s*;", re.S)
+# Without a definition to read, these names are taken for checks of the last error.
+_CHECK_NAME = re.compile(r"(?i)(?=.*(?:check|error))(?:.*(?:launch|kernel|last))")
+_STREAM_CHECK_NAME = re.compile(r"(?:\w+_)?CHECK_CUDA")
+_WAITS = re.compile(r"(?i)sync|EventRecord|RangePop|POP_RANGE")
+_LOOK_AHEAD = 12
+
+
+class Sighting(NamedTuple):
+    template: str
+    path: str
+
+
+class Checks:
+    def __init__(self, tree: Tree, given: str | None) -> None:
+        self._graph = tree.shared(IncludeGraph)
+        self._macros = tree.shared(Macros)
+        self._given = re.compile(pattern_of(given)) if given else None
+        functions = [
+            name for source in tree.find(["LastError"], [CPP]) for name in _checkers(source)
+        ]
+        calls = "|".join([LAST_ERROR, *(rf"\b{name}\b" for name in sorted(set(functions)))])
+        self._names = {*functions, *self._macros.leading_to(calls)} - self._macros.leading_to("<<<")
+
+    def _is_check(self, statement: str) -> bool:
+        if re.search(LAST_ERROR, statement) or (self._given and self._given.match(statement)):
+            return True
+        call = _CALL.match(statement) or re.match(r"(\w+)\s*(?:\(([^;]*?)\))?\s*\n", statement)
+        if not call:
+            return False
+        name = call[1].rpartition("::")[2]
+        if name in self._names or name in self._macros.bodies:
+            return name in self._names
+        takes_stream = _STREAM_CHECK_NAME.fullmatch(name) and not re.match(
+            r"\s*(?:cu|hip)\w+\(", call[2] or ""
+        )
+        return bool(_CHECK_NAME.match(name) or takes_stream)
+
+    def find(self, source: Source, launch: Launch) -> tuple[int, int] | None:
+        """The span of the statement that checks the launch."""
+        is_adjacent = True
+        for start, end in self._following(source, launch):
+            statement = source.derive(code_of)[start:end]
+            if re.search("<< ?<", statement):
+                return None
+            # Code that keeps the error to handle it would lose it to a check in between.
+            is_kept = re.search(rf"(?:=|\breturn|\bif\s*\()\s*{LAST_ERROR}", statement)
+            if is_kept or (is_adjacent and self._is_check(statement)):
+                return start, end
+            if re.match(r"(?:return|continue|goto|throw)\b", statement):
+                return None
+            is_adjacent &= bool(_WAITS.search(statement.partition("\n")[0]))
+        return None
+
+    def _following(self, source: Source, launch: Launch) -> Iterator[tuple[int, int]]:
+        """The statements that run next, out through the ends of blocks."""
+        macro = macro_at(source, launch.start)
+        code = source.derive(code_of if macro else statements_of)
+        position = skip_space(code, launch.end) + 1
+        for _ in range(_LOOK_AHEAD):
+            start = skip_space(code, position) if macro else next_statement(source, position)
+            if start >= (macro.directive.end if macro else len(code)):
+                return
+            position = statement_end(code, start)
+            if code.startswith("}", start) and macro:
+                position = start + 1
+            elif re.compile(r"\}|break\b").match(code, start) and not macro:
+                scope = self._graph.outline(source).at(start)
+                while (
+                    scope.parent
+                    and code[start] == "b"
+                    and not re.match(
+                        r"switch|for|while|do", code[scope.head_start : scope.head_start + 8]
+                    )
+                ):
+                    scope = scope.parent
+                if scope.head.kind != BLOCK:
+                    return
+                is_lambda = re.search(
+                    r"\[[&=\w\s,*]*\]\s*(?:\([^;{}]*\))?[\w\s>:-]*$",
+                    code[scope.head_start : scope.start][-300:],
+                )
+                closed = re.compile(r"\s*\)[\s)]*;").match(code, scope.end + 1)
+                if is_lambda and not closed:
+                    return
+                position = closed.end() if closed else scope.end + 1
+            elif not re.compile(r"else\b|;").match(code, start):
+                yield start, position
+
+    def sightings(self, source: Source) -> Iterator[Sighting]:
+        """What follows the file's launches, as templates."""
+        for launch in source.derive(launches_of):
+            if macro_at(source, launch.start):
+                continue
+            span = self.find(source, launch) or next(self._following(source, launch), None)
+            if span and (template := self._template(source, launch, *span)):
+                yield Sighting(template, source.path)
+
+    def _template(self, source: Source, launch: Launch, start: int, end: int) -> str | None:
+        call = _CALL.fullmatch(source.derive(code_of)[start:end])
+        if not call or re.search(LAST_ERROR, call[1]) or "printf" in call[1]:
+            return None
+        name, arguments = call[1], "".join((call[2] or "").split())
+        # A project that checks only its waits still shows how it wraps a runtime call.
+        if re.fullmatch(r"cuda(?:Device|Stream)Synchronize\([^,]*\)", arguments):
+            return f"{name}(cudaGetLastError());"
+        if not self._is_check(call[0]):
+            return None
+        if re.fullmatch(rf'(?:(?:{LAST_ERROR}\(\)|__FILE__|__LINE__|__func__|""),?)*', arguments):
+            text = re.sub(r'"(?:[^"\\]|\\.)*"', '"{kernel}"', source.text[start:end])
+            return " ".join(text.split())
+        stream = "".join(source.text[slice(*launch.stream)].split()) if launch.stream else "0"
+        is_stream = stream.startswith(arguments) or (
+            "stream" in arguments.lower() and "," not in arguments
+        )
+        return f"{name}({{stream}});" if is_stream else None
+
+
+def _checkers(source: Source) -> Iterator[str]:
+    """The short functions that are there to read the last error."""
+    pattern = (
+        rf"(\w*(?i:check|error|assert)\w*)\s*\([^(){{}};]*\)\s*\{{[^{{}}<]{{0,400}}{LAST_ERROR}"
+    )
+    for mention in re.finditer(LAST_ERROR, source.text):
+        before = source.text[max(0, mention.start() - 600) : mention.end()]
+        if "{" in before and (match := re.search(rf"\b{pattern}$", before)):
+            yield match[1]
+
+
+def rank(sightings: list[Sighting]) -> dict[str, list[str]]:
+    """Each template with the files that use it, the commonest first."""
+    users: dict[str, dict[str, None]] = defaultdict(dict)
+    for template, path in sightings:
+        users[template][path] = None
+    counts = Counter(sighting.template for sighting in sightings)
+    return {template: list(users[template]) for template, _ in counts.most_common()}

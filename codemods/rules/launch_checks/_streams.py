@@ -1,0 +1,60 @@
+"""Whether a launch's stream may be written a second time."""
+
+import re
+
+from codemods.model.source import Source
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.launches import Launch
+from codemods.syntax.cpp.lexer import closing, code_of
+
+_MUTATION = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)")
+_GETTER = re.compile(
+    r"(?i)value|view|get|at|front|back|\w*_cast|cudaStream_t|(?!.*(?:next|new|create|make|acquire|pool))\w*stream\w*"
+)
+
+
+def is_repeatable(graph: IncludeGraph, source: Source, launch: Launch) -> bool:
+    if not launch.stream:
+        return True
+    code = source.derive(code_of)
+    stream = code[slice(*launch.stream)]
+    # In `<<<…, streams[i]>>>(parts[i++])`, the second evaluation would give another stream.
+    changed = re.findall(
+        r"(\w+)\s*(?:\+\+|--|[-+]=)|(?:\+\+|--)\s*(\w+)", code[launch.chevrons : launch.end]
+    )
+    if _MUTATION.search(stream) or any(re.search(rf"\b{a or b}\b", stream) for a, b in changed):
+        return False
+    for call in re.finditer(r"(?:(\w+)\s*(?:\.|->)\s*)?\b(\w+)\s*(?:<[^()]*>)?\s*\(", stream):
+        receiver, name = call[1] or "", call[2]
+        if not _GETTER.fullmatch(name) or re.search(r"(?i)pool", receiver):
+            return False
+        if "stream" in name.lower() and _advances(graph, source, receiver, name):
+            return False
+    return True
+
+
+def _advances(graph: IncludeGraph, source: Source, receiver: str, name: str) -> bool:
+    """Whether the project defines this getter so that it changes state, as a pool's does."""
+    mask = graph.reach(source)
+    mask &= graph.where(("mutates", name), lambda n: isinstance(n, Source) and _mutators(n, name))
+    for node in graph.members(mask):
+        assert isinstance(node, Source)
+        for offset in _mutators(node, name):
+            owner = graph.outline(node).at(offset).path[-2:-1]
+            declared = rf"\b{''.join(owner)}\b[\s&*>]*(?:const[\s&*]*)?{receiver}\b"
+            others = (n for n in graph.members(graph.reach(source)) if isinstance(n, Source))
+            if not receiver or any(
+                receiver in n.text and re.search(declared, n.text) for n in others
+            ):
+                return True
+    return False
+
+
+def _mutators(source: Source, name: str) -> list[int]:
+    """The offsets, inside their bodies, of the file's definitions that change something."""
+    head = re.compile(rf"{name}(?<=[\s:&*]{name})\s*\([^(){{}};]*\)[\w\s]*\{{")
+    if not head.search(source.text):
+        return []
+    code = source.derive(code_of)
+    bodies = ((m.end(), code[m.end() : closing(code, m.end() - 1)]) for m in head.finditer(code))
+    return [start for start, body in bodies if _MUTATION.search(body) or "Create" in body]

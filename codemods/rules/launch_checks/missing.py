@@ -1,0 +1,144 @@
+"""Check the error of each `<<<…>>>` launch.
+
+A launch returns nothing, so a bad configuration goes unseen until the last error is read. This adds
+the check that already follows the project's other launches, with the launch's own stream, or the
+one from `--launch-check`. With neither, it adds one that prints the file, line and error, and
+leaves the error set. A braceless body gets braces, and a stream expression with side effects is
+evaluated once. A launch in device code, in an expression or in a bare macro gets a finding.
+
+@EXAMPLE@
+"""
+
+import re
+from collections.abc import Iterator
+
+from codemods.model.change import Coverage, Edit, Result
+from codemods.model.languages import CPP
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.rules.instrument.macros import Macros
+from codemods.rules.instrument.providers import Providers, name_in
+from codemods.rules.instrument.templates import fill, given_template, unused_name
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.launches import Launch, launches_of
+from codemods.syntax.cpp.lexer import code_of
+from codemods.syntax.cpp.macros import macro_at
+
+from . import CHEVRONS
+from ._existing import Checks, Sighting, rank
+from ._placement import obstacle, place
+from ._streams import is_repeatable
+
+_DEFAULT = """if (cudaError_t launch_error = cudaPeekAtLastError()) {
+\tfprintf(stderr, "%s:%d: %s\\n", __FILE__, __LINE__, cudaGetErrorString(launch_error));
+}"""
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    if sources := tree.find(CHEVRONS, [CPP]):
+        yield from tree.each(_Checker(tree, sources).in_file, sources)
+
+
+class _Checker:
+    def __init__(self, tree: Tree, sources: list[Source]) -> None:
+        self._tree = tree
+        self._graph = tree.shared(IncludeGraph)
+        self._macros = tree.shared(Macros)
+        self._providers = tree.shared(Providers)
+        self._given, self._headers = None, list[str]()
+        if (text := tree.options.launch_check) is not None:
+            self._given, self._headers = given_template(
+                "--launch-check", text, ("stream", "kernel")
+            )
+        self._checks = Checks(tree, self._given)
+        seen = () if self._given else tree.each(self._checks.sightings, sources)
+        ranked = rank([each for each in seen if isinstance(each, Sighting)])
+        self._idioms = {t: [s for s in map(tree.read, paths) if s] for t, paths in ranked.items()}
+
+    def in_file(self, source: Source) -> Iterator[Result]:
+        is_dead = source.derive(conditionals_of).is_dead
+        launches = [launch for launch in source.derive(launches_of) if not is_dead(launch.start)]
+        unchecked = [launch for launch in launches if not self._checks.find(source, launch)]
+        yield Coverage(
+            source.path, "launches checked", len(launches) - len(unchecked), len(launches)
+        )
+        if unchecked:
+            self._graph.outline(source).require_balance()
+        for launch in unchecked:
+            problem = obstacle(source, launch)
+            if self._macros.is_device_code(source, self._graph.outline(source).at(launch.start)):
+                problem = "it is in device code, where a host check does not compile; test cudaGetLastError()"
+            edits = None if problem else self._edits(source, launch)
+            if edits:
+                yield source.change(launch.start, "check this launch", edits)
+            else:
+                problem = problem or "no check can be added here safely; add one by hand"
+                yield source.finding(launch.start, f"this launch is not checked, and {problem}")
+
+    def _edits(self, source: Source, launch: Launch) -> list[Edit] | None:
+        template, includes = self._choose(source, launch)
+        if includes is None:
+            return None
+        code = source.derive(code_of)
+        stream = " ".join(source.text[slice(*launch.stream)].split()) if launch.stream else "0"
+        edits, setup = [], ""
+        macro = macro_at(source, launch.start)
+        is_argument = macro and set(macro.parameters).intersection(re.findall(r"\w+", stream))
+        has_comment = re.search(r"/[/*]|\\", stream)
+        if (
+            launch.stream
+            and "{stream}" in template
+            and (is_argument or has_comment or not is_repeatable(self._graph, source, launch))
+        ):
+            # Each gets a number of its own, since several may share a block.
+            earlier = source.derive(launches_of).index(launch)
+            name = unused_name(f"launch_stream_{earlier + 1}", code, self._macros.bodies)
+            setup, stream = f"auto&& {name} = {source.text[slice(*launch.stream)]};", name
+            edits.append(source.edit(*launch.stream, name))
+        kernel = " ".join(code[launch.start : launch.chevrons].split())
+        step = (
+            "\t"
+            if "\t" in source.indent_at(launch.start)
+            else " " * (2 if "\n  " in code and re.search(r"\{\n  \S", code) else 4)
+        )
+        statement = fill(template.replace("\t", step), {"stream": stream}, {"kernel": kernel})
+        return [*includes, *place(source, launch, statement, setup), *edits]
+
+    def _choose(self, source: Source, launch: Launch) -> tuple[str, list[Edit] | None]:
+        """The best check that compiles here, and the includes that it needs."""
+        if self._given:
+            includes = self._providers.include_all(source, launch.start, self._headers)
+            name = name_in(self._given)
+            return self._given, includes or (
+                name and self._providers.provide(source, launch.start, name)
+            ) or []
+        options = [
+            (template, includes)
+            for template, users in self._idioms.items()
+            if self._suits(source, launch, template)
+            and (
+                includes := self._providers.provide(source, launch.start, name_in(template), users)
+            )
+            is not None
+        ]
+        if options:
+            return options[0]
+        return _DEFAULT, self._providers.provide(source, launch.start, "fprintf")
+
+    def _suits(self, source: Source, launch: Launch, template: str) -> bool:
+        function = self._graph.outline(source).at(launch.start).function
+        code, name = source.derive(code_of), name_in(template)
+        start, end = (function.start, function.end) if function else (launch.start, launch.end)
+        # A macro that returns or jumps fits only a function that is written for it.
+        if (
+            name in self._macros.leading_to(r"\b(?:return|goto)\b")
+            and code.find(name, start, end) < 0
+        ):
+            return False
+        # A check that takes the stream may wait for it, which is an error during graph capture.
+        marks = re.findall(
+            r"(?i)(begin|start|end|stop)_?capture\s*\(",
+            code[max(start, launch.start - 20000) : launch.start],
+        )
+        return not (marks and marks[-1].lower() in ("begin", "start") and "{stream}" in template)

@@ -1,0 +1,154 @@
+"""Learns how a project opens a scoped range."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from codemods.model.languages import CPP
+from codemods.model.source import Source
+from codemods.model.tree import Tree
+from codemods.rules.instrument.macros import Macros
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.lexer import closing, split_arguments, statements_of, token_before
+
+# What stands for any range, scoped or not.
+ANY_RANGE = (
+    r"nvtx::range\b|nvtx3::\w*range|NVTX3_FUNC_RANGE|TVM_NVTX_FUNC_SCOPE|nvtx\w*Range(?:Push|Start)"
+    r"|(?i:nvtx_?range_?(?:push|start)|\b\w*nvtx\w*(?:range|scope)\w*(?:<[^;<>]*>)?\s+\w+\s*[({])"
+    r"|nvtx::push_range"
+)
+OWN_CLASS = "NvtxFunctionRange"
+_NOT_SCOPED = r"(?i)push|pop|begin|start|stop|end\b|mark|name_?os"
+_STATEMENT = re.compile(
+    r"(?:const\s+)?((?:::)?[A-Za-z_][\w:]*)(<[^;(){}]*>)?(?:\s+(?:const\s+)?([A-Za-z_]\w*))?\s*[({]"
+)
+_CONSTANT = re.compile(r'" *"|[\d.]\w*|[A-Z][A-Z_\d]+|\w+(?:::\w+)+|&?(?:Realm::)?nvtx_\w+')
+
+
+class Idiom(NamedTuple):
+    template: str
+    name: str  # the type or macro, as it is written
+    namespace: tuple[str, ...] = ()  # in which it is written so
+    guard: str = ""  # the `#if` condition that it stands under
+
+
+class _Sighting(NamedTuple):
+    idiom: Idiom
+    path: str
+    variable: str
+
+
+class Idioms:
+    def __init__(self, tree: Tree) -> None:
+        self._graph = tree.shared(IncludeGraph)
+        self.macros = tree.shared(Macros).leading_to(ANY_RANGE)
+        sources = tree.find(
+            ["nvtx", *sorted(m for m in self.macros if "NVTX" not in m.upper())], [CPP]
+        )
+        # The project's own guard classes, whose constructors push a range.
+        constructor = r"\b(\w+)\s*\([^(){};]*\)[^{};]{0,200}\{[^{}]{0,600}?nvtx\w*RangePush"
+        pushers = (s.text for s in sources if "RangePush" in s.text)
+        self.classes = {
+            m[1] for text in pushers for m in re.finditer(constructor, text) if f"~{m[1]}" in text
+        }
+        sources += tree.find(sorted(c for c in self.classes if "nvtx" not in c.lower()), [CPP])
+        words = "".join(rf"|\b{name}\b" for name in sorted(self.macros | self.classes))
+        self._pattern = re.compile(ANY_RANGE + words)
+        self._anchor = re.compile("nvtx|NVTX|Nvtx" + words.replace(r"\b", ""))
+        self.users: dict[Idiom, dict[Source, None]] = defaultdict(dict)
+        self._counts: Counter[Idiom] = Counter()
+        self._by_folder: dict[str, Counter[Idiom]] = defaultdict(Counter)
+        variables: Counter[str] = Counter()
+        for result in tree.each(self._sightings, list(dict.fromkeys(sources))):
+            if isinstance(result, _Sighting):
+                idiom, path, variable = result
+                self.users[idiom] |= dict.fromkeys(filter(None, [tree.read(path)]))
+                self._counts[idiom] += 1
+                self._by_folder[posixpath.dirname(path)][idiom] += 1
+                variables[variable] += bool(variable)
+        self.variable = next((name for name, n in variables.most_common() if n), "nvtx_range")
+
+    def is_in(self, code: str) -> bool:
+        """Whether the code opens a range."""
+        return any(
+            self._pattern.search(code, max(0, anchor.start() - 60), anchor.end() + 200)
+            for anchor in self._anchor.finditer(code)
+        )
+
+    def ranked(self, source: Source) -> list[Idiom]:
+        """The commonest first. Among those of one name, the one that this folder prefers."""
+        names = Counter[str]()
+        for idiom, count in self._counts.items():
+            names[idiom.name] += count
+        local = self._by_folder.get(posixpath.dirname(source.path), Counter())
+        return sorted(self._counts, key=lambda i: (-names[i.name], -local[i], -self._counts[i]))
+
+    def _sightings(self, source: Source) -> Iterator[_Sighting]:
+        code, end = source.derive(statements_of), 0
+        for anchor in self._anchor.finditer(code):
+            if anchor.start() < end:
+                continue
+            floor = max(0, anchor.start() - 200)
+            start = max(floor - 1, *(code.rfind(c, floor, anchor.start()) for c in ";{}")) + 1
+            start += len(code[start : anchor.start()]) - len(code[start : anchor.start()].lstrip())
+            head = _STATEMENT.match(code, start)
+            if not head or head.end() <= anchor.start() or not self._pattern.search(head[0]):
+                continue
+            end = closing(code, head.end() - 1)
+            name, variable = head[1].removeprefix("::"), head[3] or ""
+            is_scoped = variable or self._is_scoped_macro(name)
+            template = (
+                self._template(source, head, end) if is_scoped and name != OWN_CLASS else None
+            )
+            if template and token_before(code, start)[0] in "{;":
+                yield _Sighting(self._idiom(source, start, template, name), source.path, variable)
+
+    def _is_scoped_macro(self, name: str) -> bool:
+        """A macro such as `X_START` is scoped all the same if it only declares a variable."""
+        if bodies := self._graph.tree.shared(Macros).bodies.get(name):
+            return not any(re.search(r"(?i)push|RangeStart|_start\b", body) for _, body in bodies)
+        return name.isupper() and not re.search(_NOT_SCOPED, name)
+
+    @staticmethod
+    def _template(source: Source, head: re.Match[str], end: int) -> str | None:
+        code = head.string
+        spans = split_arguments(code, head.end(), end)
+        arguments = [source.text[start:stop] for start, stop in spans]
+        texts = [
+            i
+            for i, (start, stop) in enumerate(spans)
+            if re.fullmatch(r'" *"|__\w+__', code[start:stop])
+        ]
+        position = (
+            1 if head[1].endswith("nvtxScopedRange") and len(spans) > 1 else next(iter(texts), None)
+        )
+        if position is None and len(spans) == 1 and head[3]:
+            position = 0
+        for index, (start, stop) in enumerate(spans):
+            if index == position:
+                arguments[index] = '"{name}"'
+            elif head[1].endswith("nvtxScopedRange") and index == 2:
+                arguments[index] = "0"  # the payload of another range says nothing of this one
+            elif not _CONSTANT.fullmatch(code[start:stop]):
+                return None
+        if spans and position is None:
+            return None
+        opening = source.text[head.start() : head.end()]
+        if head[3]:
+            opening = (
+                source.text[head.start() : head.start(3)]
+                + "{variable}"
+                + source.text[head.end(3) : head.end()]
+            )
+        return f"{' '.join(opening.split())}{', '.join(arguments)}{code[end : end + 1]};"
+
+    def _idiom(self, source: Source, offset: int, template: str, name: str) -> Idiom:
+        around = source.derive(conditionals_of).around(offset)
+        guards = [b.condition for b in around if re.search(r"(?i)nvtx|profil|trac", b.condition)]
+        namespace: tuple[str, ...] = ()
+        if not name.isupper() and not name.startswith(("raft::", "nvtx3::", "tvm::", "Realm::")):
+            namespace = self._graph.outline(source).at(offset).path[:-1]
+        return Idiom(template, name, namespace, guards[-1] if guards else "")

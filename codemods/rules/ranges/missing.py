@@ -1,0 +1,91 @@
+"""Open a scoped range at the top of each host function that launches GPU work.
+
+GPU work is a kernel launch, a Thrust algorithm or a device-wide CUB call. `--range-functions` picks
+functions by qualified name instead. The range is named after the function, and written as the
+project writes its others, or as `--range-template` says. With neither, a small guard class on
+NVTX3's C API is added, which compiles on CUDA 11.8 to 13. Device and `constexpr` functions are left
+alone, even where a macro marks them.
+
+@EXAMPLE@
+"""
+
+import posixpath
+import re
+import zlib
+from collections.abc import Iterator
+
+from codemods.model.change import Coverage, Edit, Result
+from codemods.model.source import Source, as_source_text
+from codemods.model.tree import Tree
+from codemods.rules.instrument.macros import Macros
+from codemods.rules.instrument.templates import fill, guarded, pattern_of, unused_name
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.lexer import code_of, skip_space
+from codemods.syntax.cpp.scopes import Scope
+
+from ._functions import Functions, display_name
+from ._idioms import Idiom, Idioms
+from ._opening import Openings
+
+_NO_WAY = (
+    "this function has no range, and NVTX3's header cannot be added to its file: it meets the "
+    "legacy header, or is included inside a namespace; run the nvtx3 family first, or add it by hand"
+)
+
+
+def check(tree: Tree) -> Iterator[Result]:
+    functions = Functions(tree)
+    if not (sources := functions.sources()):
+        return
+    openings, idioms = Openings(tree), tree.shared(Idioms)
+    given = re.compile(pattern_of(openings.given)) if openings.given else None
+
+    def has_range(function: Scope) -> bool:
+        body = function.code[function.start : function.end]
+        return idioms.is_in(body) or bool(given and given.search(body))
+
+    def add(source: Source) -> Iterator[Result]:
+        picked = functions.in_file(source)
+        bare = [function for function in picked if not has_range(function)]
+        yield Coverage(source.path, "GPU functions ranged", len(picked) - len(bare), len(picked))
+        if bare:
+            tree.shared(IncludeGraph).outline(source).require_balance()
+        for function in bare:
+            offset = function.head_start + function.head.name_start
+            if chosen := openings.choose(source, function):
+                edits = [*chosen[1], _open(tree, source, function, chosen[0])]
+                yield source.change(offset, "open a range in this function", edits)
+            else:
+                yield source.finding(offset, _NO_WAY)
+
+    yield from tree.each(add, sources)
+
+
+def _open(tree: Tree, source: Source, function: Scope, idiom: Idiom) -> Edit:
+    code, folder = source.derive(code_of), as_source_text(posixpath.dirname(source.path) or ".")
+    checksum = zlib.crc32(folder.encode("latin-1"))
+    colour = f"0x{0xFF404040 | checksum & 0xFFFFFF:08X}"  # opaque, and never near black
+    own = code[function.head_start : function.end]
+    values = {
+        "variable": unused_name(tree.shared(Idioms).variable, own, tree.shared(Macros).bodies),
+        "category": str(checksum % 9973 + 1),
+        "color": colour,
+        "colour": colour,
+    }
+    name = display_name(source, function)
+    texts = {
+        "name": name,
+        "qualified_name": "::".join((*function.path[:-1], name)),
+        "category": folder,
+    }
+    statement = fill(idiom.template, values, texts)
+    line_end = code.find("\n", function.start) % (len(code) + 1)
+    if code[function.start + 1 : line_end].strip():
+        inline = f"\n{guarded(statement, idiom.guard)}\n" if idiom.guard else f" {statement}"
+        return source.insert(function.start + 1, inline)
+    first = skip_space(function.code, function.start + 1)
+    indent = source.indent_at(first)
+    if first == function.end:
+        indent += "\t" if "\n\t" in code else "  "
+    lines = "\n".join(indent + line for line in statement.split("\n"))
+    return source.insert(line_end, "\n" + guarded(lines, idiom.guard))
