@@ -76,7 +76,7 @@ def describe_moves(paths: Paths = ".", settings: Settings = _DEFAULTS) -> str:
     from codemods.moves_file import format_moves
 
     project = _projects(paths)[0]
-    return format_moves(_moves(project, settings, find_config(project.root)) or Moves())
+    return format_moves(_moves(project, settings, find_config(project.root), True) or Moves())
 
 
 def _projects(paths: Paths) -> list[Project]:
@@ -84,7 +84,9 @@ def _projects(paths: Paths) -> list[Project]:
     return find_projects([os.fspath(path) for path in listed])
 
 
-def _moves(project: Project, settings: Settings, config: Config) -> "Moves | None":
+def _moves(
+    project: Project, settings: Settings, config: Config, is_complete: bool = False
+) -> "Moves | None":
     if settings.follow and not settings.upstream:
         raise MigrationError("--follow needs --upstream, the path of the upstream's repository")
     if not (settings.moves or settings.upstream or "moves" in config.values):
@@ -97,7 +99,7 @@ def _moves(project: Project, settings: Settings, config: Config) -> "Moves | Non
     if settings.upstream:
         from codemods.engine.upstream.learn import learn_moves
 
-        moves += learn_moves(project, settings.upstream, settings.follow)
+        moves += learn_moves(project, settings.upstream, settings.follow, is_complete)
     return moves
 
 

@@ -7,21 +7,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from codemods.model.errors import MigrationError, unknown_name
-from codemods.model.moves import NAME_KINDS, PATH_KINDS, Loss, Move, Moves
+from codemods.model.moves import NAME_KINDS, Loss, Move, Moves, is_plain_path
 from codemods.settings import Config
 
 _KEYS = {
-    **dict.fromkeys((*PATH_KINDS, "namespace"), ("old", "new", "note")),
+    **dict.fromkeys(("header", "folder", "namespace"), ("old", "new", "note")),
+    "source": ("old", "new", "header", "note", "has_heirs"),
     "symbol": ("old", "new", "header", "note"),
     "lost": Loss._fields,
 }
-# These are written into users' code and build files, so they may hold nothing with a meaning there.
-_PATH = r"[\w.+@-]+(?:/[\w.+@-]+)*"
 _NAME = r"[A-Za-z_]\w*(?:::[A-Za-z_]\w*)*"
-
-
-def is_plain_path(path: str) -> bool:
-    return bool(re.fullmatch(_PATH, path)) and ".." not in path.split("/")
 
 
 def read_moves(config: Config) -> Moves:
@@ -69,6 +64,10 @@ def _value(kind: str, key: str, value: Any) -> Any:
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise MigrationError(f"{key!r} must be a list of strings")
         return tuple(value)
+    if key == "has_heirs":
+        if not isinstance(value, bool):
+            raise MigrationError(f"{key!r} must be true or false")
+        return value
     if not isinstance(value, str):
         raise MigrationError(f"{key!r} must be a string")
     if key == "note":
@@ -93,7 +92,7 @@ def format_moves(moves: Moves) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _toml(value: str | tuple[str, ...]) -> str:
-    """A JSON string, or a list of them, is valid TOML."""
+def _toml(value: str | bool | tuple[str, ...]) -> str:
+    """These values in JSON are valid TOML."""
     text = json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
     return text.encode("utf-8", "replace").decode()

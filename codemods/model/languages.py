@@ -1,6 +1,7 @@
 """Which language a file is in, from its name."""
 
 import re
+from functools import lru_cache
 
 CPP = "c++"
 CMAKE = "cmake"
@@ -57,6 +58,7 @@ def _plain_name(path: str) -> str:
     return name.rpartition(".")[0] if is_template else name
 
 
+@lru_cache(maxsize=8192)
 def language_of(path: str, first_bytes: bytes = b"") -> str | None:
     """A name without a suffix is decided by the `#!` line in `first_bytes`."""
     name = _plain_name(path)
@@ -76,6 +78,7 @@ def may_be_handled(path: str) -> bool:
     return language_of(path, b"#!/bin/sh") is not None
 
 
+@lru_cache(maxsize=8192)
 def is_unit(path: str) -> bool:
     """Whether the file is compiled on its own."""
     return "." in path and _plain_name(path).rpartition(".")[2] in UNIT_SUFFIXES

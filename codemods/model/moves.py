@@ -1,5 +1,6 @@
 """Upstream moves as data."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -9,14 +10,26 @@ PATH_KINDS = ("header", "source", "folder")
 NAME_KINDS = ("symbol", "namespace")
 
 
+def is_plain_path(path: str) -> bool:
+    """A path is written into code and build files, so it may hold nothing with a meaning there."""
+    return bool(re.fullmatch(r"[\w.+@-]+(?:/[\w.+@-]+)*", path)) and ".." not in path.split("/")
+
+
+def public_name(path: str) -> str:
+    """How a header is included by the library's users."""
+    return f"/{path}".rpartition("/include/")[2].lstrip("/")
+
+
 class Move(NamedTuple):
     """A path or a qualified name that changed. Without `new`, it has no certain successor."""
 
     kind: str
     old: str
     new: str | None = None
-    header: str | None = None  # for a symbol: the old path of the header that declared it
+    # The old path of the header that declared a symbol, or that a source was folded into.
+    header: str | None = None
     note: str = ""  # shown in findings
+    has_heirs: bool = False  # a source is gone, but its code lives on in those that `note` names
     library: str = ""  # the upstream's name, as users' paths and variables would hold it
     family: str = "moves"
 
@@ -104,4 +117,4 @@ class Moves:
         if not taken:
             return None
         first, *_, last = *taken, move
-        return first._replace(old=old, new=current, note=last.note)
+        return first._replace(old=old, new=current, note=last.note, has_heirs=last.has_heirs)

@@ -9,12 +9,12 @@ from os.path import commonprefix
 
 from codemods.model.change import Edit
 from codemods.model.languages import CPP, is_header
-from codemods.model.source import Source, as_source_text
+from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.heads import CLASS
-from codemods.syntax.cpp.includes import include_line, includes_of
+from codemods.syntax.cpp.includes import Include, include_line, includes_of
 from codemods.syntax.cpp.lexer import code_of, directives_of, occurrences, skip_space, statements_of
 from codemods.syntax.cpp.macros import macros_of
 from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
@@ -184,18 +184,8 @@ class Providers:
             and source.path in nested_headers(self._graph, [source.path])
         ):
             return None
-        spelled = lines[len("#include ") :]
         if includes and "\n" not in lines:
-            alike = [i for i in includes if i.delimiter == spelled[0]] or includes
-            shared = {
-                i: len(commonprefix([as_source_text(i.path), spelled[1:]]).rpartition("/")[0])
-                for i in alike
-            }
-            kin = [i for i in alike if shared[i] == max(shared.values())]
-            later = [i for i in kin if shared[i] and i.path > spelled[1:] and i is not includes[0]]
-            if later:
-                return [source.insert(source.line_start(later[0].start), lines + "\n")]
-            return [source.insert(kin[-1].directive.end, "\n" + lines)]
+            return [_among(source, includes, lines)]
         if includes:
             return [source.insert(includes[-1].directive.end, "\n" + lines)]
         ends = [
@@ -216,6 +206,29 @@ class Providers:
         missing = [h for h in missing if h[1:-1] not in {i.path for i in includes_of(source)}]
         lines = (include_line(header[1:-1], header[0]) for header in missing)
         return [edit for line in lines for edit in self.include(source, offset, line) or ()]
+
+
+def _among(source: Source, includes: list[Include], line: str) -> Edit:
+    """In order among the includes of the same library, or else among the last of the same kind."""
+    delimiter, path = line[len("#include ")], line[len("#include <") : -1]
+    alike = [include for include in includes if include.delimiter == delimiter] or includes
+    kin = [
+        include
+        for include in alike
+        if "/" in path and include.path.partition("/")[0] == path.partition("/")[0]
+    ]
+    block = alike[-1:]
+    for include in reversed(alike[:-1]):
+        block = (
+            [include, *block]
+            if source.next_line(include.end) == source.line_start(block[0].start)
+            else block
+        )
+    # A file's first include may have to stay first, as a precompiled header must.
+    later = [i for i in kin or block if i.path > path and (kin or i is not includes[0])]
+    if later:
+        return source.insert(source.line_start(later[0].start), line + "\n")
+    return source.insert((kin or block)[-1].directive.end, "\n" + line)
 
 
 def _known(name: str) -> tuple[str, ...]:

@@ -113,17 +113,11 @@ class _Checker:
             return self._given, includes or (
                 name and self._providers.provide(source, launch.start, name)
             ) or []
-        options = [
-            (template, includes)
-            for template, users in self._idioms.items()
-            if self._suits(source, launch, template)
-            and (
-                includes := self._providers.provide(source, launch.start, name_in(template), users)
-            )
-            is not None
-        ]
-        if options:
-            return options[0]
+        for template, users in self._idioms.items():
+            if self._suits(source, launch, template):
+                found = self._providers.provide(source, launch.start, name_in(template), users)
+                if found is not None:
+                    return template, found
         return _DEFAULT, self._providers.provide(source, launch.start, "fprintf")
 
     def _suits(self, source: Source, launch: Launch, template: str) -> bool:

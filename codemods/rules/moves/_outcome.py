@@ -39,6 +39,6 @@ class Outcome(NamedTuple):
     @staticmethod
     def after_removal(source: Source, offset: int, move: Move) -> Iterator["Outcome"]:
         """Where a removed source's code may live on, the list may need another entry."""
-        if move.note and not move.header:
+        if move.has_heirs:
             message = f"{move.old} is gone ({move.note}), so it is dropped; list what replaces it"
             yield Outcome(move, "source", source.finding(offset, message))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemods.model.languages import CPP, is_unit, language_of
-from codemods.model.moves import PATH_KINDS, Move, Moves
+from codemods.model.moves import PATH_KINDS, Move, Moves, public_name
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.includes import Include
@@ -18,6 +18,7 @@ _STANDARD_HEADERS = frozenset(
     for name in ("assert", "ctype", "errno", "float", "limits", "locale", "math", "memory")
     + ("signal", "stddef", "stdint", "stdio", "stdlib", "string", "time", "unistd", "cuda")
 )
+_STALE = "and had none in the followed commits"
 
 
 class Match(NamedTuple):
@@ -28,11 +29,6 @@ class Match(NamedTuple):
 
 def mentions(text: str, library: str) -> bool:
     return bool(library and re.search(rf"(?i:(?<![a-z]){re.escape(library)})(?![a-z])", text))
-
-
-def public_name(path: str) -> str:
-    """How a header is included by the library's users."""
-    return f"/{path}".rpartition("/include/")[2].lstrip("/")
 
 
 def _tails(path: str) -> Iterator[tuple[str, str]]:
@@ -184,8 +180,7 @@ class PathMatcher:
             if any(f"/{top}/" in f"/{folder}/" for folder in upstream.handed_over):
                 return None
             if any(path.startswith(top + "/") for path in self._present):
-                note = "it was gone before the followed commits; start --follow earlier"
-                return Match(Move("source", tail, note=note), None, "it has no such file")
+                return Match(Move("source", tail), None, _STALE)
         return None
 
 
@@ -199,6 +194,8 @@ def explain(match: Match) -> str:
     """Why a path was left alone, and what to do."""
     move = match.move
     note = f" ({move.note})" if move.note else ""
+    if match.doubt == _STALE:
+        return f"the upstream has no {move.old}, {_STALE}; start --follow earlier, or remove it"
     if match.doubt:
         fate = f"is now {move.new}" if move.new else "is gone"
         return (

@@ -3,10 +3,10 @@
 import re
 from functools import cached_property
 
-from codemods.model.languages import CPP
+from codemods.model.languages import CPP, language_of
 from codemods.model.source import Source, as_display_text
 from codemods.model.tree import Tree
-from codemods.rules.instrument.macros import CONSTANT, Macros
+from codemods.rules.instrument.macros import CONSTANT, DEVICE, Macros
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.launches import launches_of
@@ -44,6 +44,20 @@ class Functions:
         patterns = "|".join(["<< ?<", *(pattern.pattern for pattern in _LIBRARY_WORK)])
         return sorted(self._macros.leading_to(patterns))
 
+    @cached_property
+    def _classes(self) -> dict[str, list[Source]]:
+        """The files that define each class, of those that hold any device code."""
+        marks = sorted(self._macros.leading_to(DEVICE))
+        classes: dict[str, list[Source]] = {}
+        for path in self._tree.paths:
+            source = self._tree.read(path, keep=False) if language_of(path) == CPP else None
+            if source and any(mark in source.text for mark in ("__device__", *marks)):
+                for name in set(
+                    re.findall(r"(?:class|struct)\s+(\w+)\s*(?:final\s*)?[{:]", source.text)
+                ):
+                    classes.setdefault(name, []).append(self._tree.read(path) or source)
+        return classes
+
     def sources(self) -> list[Source]:
         found = self._tree.find(["{"] if self._wanted else GPU_WORK, [CPP])
         found += [] if self._wanted else self._tree.find(self._launchers, [CPP])
@@ -76,16 +90,9 @@ class Functions:
         if not owner or not name.isidentifier():
             return False
         graph = self._graph
-        mask = graph.reach(source)
-        mask &= graph.where(
-            ("class", owner[-1]),
-            lambda n: (
-                isinstance(n, Source)
-                and (f"class {owner[-1]}" in n.text or f"struct {owner[-1]}" in n.text)
-            ),
-        )
-        for node in graph.members(mask):
-            assert isinstance(node, Source)
+        for node in self._classes.get(owner[-1], ()):
+            if not graph.reach(source) & graph.bit(node):
+                continue
             outline = graph.outline(node)
             declarations = [
                 statement_before(outline.code, at)

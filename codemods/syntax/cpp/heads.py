@@ -19,7 +19,7 @@ _CLASS = re.compile(r"\b(enum(?:\s+(?:class|struct))?|class|struct|union)\b")
 _LONE_COLON = re.compile(r"(?<!:):(?!:)")
 _QUALIFIED = r"(?:\w+\s*(?:< *>\s*)?::\s*)*"
 _CALLED = re.compile(
-    rf"(?<![\w~])({_QUALIFIED})(operator\b[^(]+|~?\s*\b\w+)\s*(?:< *>\s*)?\(", re.S
+    rf"(?<![\w~])({_QUALIFIED})(operator\b[^(]+|(?:~\s*)?\b\w+)\s*(?:< *>\s*)?\(", re.S
 )
 
 

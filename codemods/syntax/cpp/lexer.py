@@ -29,6 +29,8 @@ _OPAQUE = re.compile(
     re.X | re.S | re.A,
 )
 _DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n]*")
+_SPACE = " \t\n\f\v"
+_NOT_SPACE = re.compile(f"[^{_SPACE}]")
 _BRACKET = re.compile(r"[()\[\]{}]")
 
 
@@ -95,15 +97,15 @@ def occurrences(code: str, word: str, start: int = 0, end: int | None = None) ->
 
 
 def skip_space(code: str, offset: int) -> int:
-    while offset < len(code) and code[offset] in " \t\n\f\v":
-        offset += 1
-    return offset
+    match = _NOT_SPACE.search(code, offset)
+    return match.start() if match else max(offset, len(code))
 
 
 def skip_space_back(code: str, offset: int) -> int:
     """The end of the token before `offset`."""
-    while offset > 0 and code[offset - 1] in " \t\n\f\v":
-        offset -= 1
+    while offset > 0 and code[offset - 1] in _SPACE:
+        floor = max(0, offset - 128)  # a blanked comment is long, so it is passed in strides
+        offset = floor + len(code[floor:offset].rstrip(_SPACE))
     return offset
 
 

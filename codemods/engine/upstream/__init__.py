@@ -1,0 +1,1 @@
+"""Learns moves from an upstream's git history, which it only reads."""

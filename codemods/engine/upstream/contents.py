@@ -1,0 +1,82 @@
+"""What an upstream's files declare and include."""
+
+import posixpath
+import re
+from functools import cache
+
+from codemods.model.errors import Unreadable
+from codemods.model.languages import is_header
+from codemods.syntax.cpp.includes import includes_of
+from codemods.syntax.cpp.lexer import code_of
+from codemods.syntax.cpp.macros import Macro, definitions_in, macros_of
+from codemods.syntax.cpp.names import namespace_names
+from codemods.syntax.cpp.scopes import Outline
+
+from .repository import Upstream
+
+_NOT_THE_LIBRARY = re.compile(
+    r"(?i)(?:^|/)(?:tests?|examples?|3rdparty|third[-_]?party|apps|docs?)/"
+)
+
+
+class Snapshot:
+    """The upstream's headers at one commit."""
+
+    def __init__(self, upstream: Upstream, commit: str) -> None:
+        self._upstream = upstream
+        self.files = upstream.files(commit)
+        headers = [p for p in self.files if is_header(p) and not _NOT_THE_LIBRARY.search(p)]
+        self.public = [path for path in headers if "/include/" in f"/{path}"] or headers
+        self._by_name: dict[str, list[str]] = {}
+        for path in self.files:
+            self._by_name.setdefault(posixpath.basename(path), []).append(path)
+        self.names = cache(self._names)
+        self.reach = cache(self._reach)
+        self.includes = cache(self._includes)
+        self._macro = cache(self._find_macro)
+
+    def _find_macro(self, name: str) -> Macro | None:
+        sources = (self._upstream.read(self.files[path]) for path in self.public)
+        macros = (macro for source in sources for macro in definitions_in(source, name))
+        return max(macros, key=lambda macro: len(macro.body.strip()), default=None)
+
+    def _names(self, blob: str) -> frozenset[str]:
+        """The qualified names at namespace level."""
+        try:
+            outline = Outline(self._upstream.read(blob), self._macro)
+            outline.require_balance()
+        except Unreadable:
+            return frozenset()
+        names = ("::".join(path) for path, _ in namespace_names(outline))
+        return frozenset(name for name in names if re.fullmatch(r"[A-Za-z_][\w:]*", name, re.A))
+
+    def macros(self, path: str) -> set[str]:
+        names = {macro.name for macro in self._upstream.read(self.files[path]).derive(macros_of)}
+        return {name for name in names if not re.search(r"_H(?:PP)?_*$", name)}
+
+    def _includes(self, path: str) -> list[str]:
+        found = []
+        for include in includes_of(self._upstream.read(self.files[path])):
+            beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), include.path))
+            fitting = self._by_name.get(posixpath.basename(include.path), [])
+            by_tail = [p for p in fitting if "/" in include.path and p.endswith("/" + include.path)]
+            found += [beside] if beside in fitting and beside != path else by_tail[:1]
+        return found
+
+    def _reach(self, path: str) -> set[str]:
+        reached, pending = {path}, [path]
+        while pending:
+            fresh = set(self.includes(pending.pop())) - reached
+            reached |= fresh
+            pending += fresh
+        return reached
+
+
+def code_lines(upstream: Upstream, blob: str) -> set[str]:
+    """The lines that tell one file from another. A licence and boilerplate do not."""
+    lines = map(str.strip, upstream.read(blob).derive(code_of).split("\n"))
+    return {
+        line
+        for line in lines
+        if len(line) > 8 and not line.startswith(("#", "namespace", "using namespace"))
+    }

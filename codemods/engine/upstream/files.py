@@ -1,0 +1,138 @@
+"""Follows each C++ file of an upstream through its commits."""
+
+import posixpath
+from collections.abc import Iterator
+from functools import cache
+
+from codemods.model.languages import CPP, is_header, is_unit, language_of
+
+from .contents import Snapshot, code_lines
+from .interest import Interest
+from .repository import SUBMODULE, Commit, Entry, Upstream
+
+# Above this, git's word that a file was renamed needs no second look.
+_NEARLY_THE_SAME = 95
+
+
+class Track:
+    """One file, under all the names that it had."""
+
+    def __init__(self, path: str, blob: str) -> None:
+        self.paths = [path]
+        self.versions = [("", blob)]  # each commit that changed it, and its blob after that
+        self.moved_by = ""
+        self.removed_by = ""
+        self.fate = ""  # how it was removed
+        self.folded_into: str | None = None
+        self.is_handed_over = False
+
+
+class FileHistory:
+    def __init__(self, upstream: Upstream, old: Snapshot, interest: Interest) -> None:
+        self._interest = interest
+        self._marks = cache(self._find_marks)
+        self._upstream = upstream
+        self._old = old
+        self.tracks: list[Track] = []
+        self.handed_over: set[str] = set()
+        self._live: dict[str, Track] = {}
+        for commit in upstream.commits():
+            self._apply(commit)
+
+    def _track(self, entry: Entry) -> Track:
+        if entry.old_path not in self._live:
+            self._live[entry.old_path] = Track(entry.old_path, entry.old_blob)
+            self.tracks.append(self._live[entry.old_path])
+        return self._live[entry.old_path]
+
+    def _apply(self, commit: Commit) -> None:
+        entries = [entry for entry in commit.entries if language_of(entry.old_path) == CPP]
+        arrivals = [entry for entry in entries if entry.status in "AR"]
+        submodules = [e.new_path for e in commit.entries if e.status == "A" and e.mode == SUBMODULE]
+        moved = {}
+        for entry in (entry for entry in entries if entry.status != "A"):
+            track = self._track(entry)
+            if entry.status in "MT":
+                track.versions.append((commit.name, entry.new_blob))
+                continue
+            del self._live[entry.old_path]
+            if entry.status == "D" and (folder := _handed_over(entry.old_path, submodules)):
+                track.is_handed_over = True
+                self.handed_over.add(folder)
+                continue
+            if any(map(self._interest.in_file, track.paths)):
+                heirs = list(self._heirs(entry, arrivals))
+            else:
+                heirs = (
+                    [entry] if entry.status == "R" and language_of(entry.new_path) == CPP else []
+                )
+            if len(heirs) == 1 and _is_successor(entry, heirs[0]):
+                track.paths.append(heirs[0].new_path)
+                track.versions.append((commit.name, heirs[0].new_blob))
+                track.moved_by, moved[heirs[0].new_path] = commit.name, track
+                continue
+            track.removed_by = commit.name
+            names = ", ".join(heir.new_path for heir in heirs)
+            track.fate = f"{names} took its code" if heirs else ""
+            stem = posixpath.basename(entry.old_path).partition(".")[0]
+            headers = [e for e in entries if is_header(e.new_path) and e.status != "D"]
+            if is_unit(entry.old_path) and not heirs:
+                named = (
+                    e for e in headers if posixpath.basename(e.new_path).partition(".")[0] == stem
+                )
+                track.folded_into = next((e.old_path for e in named), None)
+        self._live |= moved
+
+    def _heirs(self, entry: Entry, arrivals: list[Entry]) -> Iterator[Entry]:
+        """The new files of the same kind that hold this one's code."""
+        alike = [a for a in arrivals if is_unit(a.new_path) == is_unit(entry.old_path)]
+        is_namesake = posixpath.basename(entry.old_path) == posixpath.basename(entry.new_path)
+        if entry in alike and entry.similarity >= (_NEARLY_THE_SAME if is_namesake else 100):
+            yield entry
+            return
+        rest = self._marks(is_header(entry.old_path), entry.old_blob)
+        if entry in alike:
+            own = self._marks(is_header(entry.old_path), entry.new_blob)
+            # A licence alone is enough for git to pair two small files.
+            if is_namesake or _shares(rest, own) or not rest:
+                yield entry
+                rest -= own
+        for other in (
+            a for a in alike if a is not entry and a.similarity < _NEARLY_THE_SAME and rest
+        ):
+            theirs = self._marks(is_header(entry.old_path), other.new_blob)
+            if other.status == "R":
+                theirs -= self._marks(is_header(entry.old_path), other.old_blob)
+            if _shares(rest, theirs) and not self._is_included(entry, other):
+                yield other
+
+    def _find_marks(self, is_a_header: bool, blob: str) -> frozenset[str]:
+        """What identifies a file's content: a header's names, and a source's lines."""
+        names = {name.rpartition("::")[2] for name in self._old.names(blob)} if is_a_header else ()
+        return frozenset(names or code_lines(self._upstream, blob))
+
+    def _is_included(self, renamed: Entry, other: Entry) -> bool:
+        """A header that includes the part it split off is still all that its users need."""
+        name = posixpath.basename(other.new_path)
+        text = self._upstream.read(renamed.new_blob).text if renamed.status == "R" else ""
+        return is_header(name) and any(f"{mark}{name}" in text for mark in '/"<')
+
+
+def _shares(old: frozenset[str], new: frozenset[str]) -> bool:
+    return bool(old & new) and len(old & new) >= 0.4 * min(len(old), len(new))
+
+
+def _is_successor(entry: Entry, heir: Entry) -> bool:
+    """git paired the two, or they have one name."""
+    return heir is entry or posixpath.basename(entry.old_path) == posixpath.basename(heir.new_path)
+
+
+def _handed_over(path: str, submodules: list[str]) -> str | None:
+    """The folder of `path` that a submodule, added by the same commit, takes the place of."""
+    folders = path.split("/")[:-1]
+    for submodule in submodules:
+        words = posixpath.basename(submodule).lower().replace("_", "-").split("-")
+        for index, folder in enumerate(folders):
+            if folder.lower() in (words[-1], posixpath.basename(submodule).lower()):
+                return "/".join(folders[: index + 1])
+    return None
