@@ -34,8 +34,9 @@ class DiskTree:
         self.refused: dict[str, Finding] = {}
         self._progress = progress
         self._search = Search(project)
-        self._needles = [needle.lower() for needle in needles]
-        self._pending = self._search.start(needles) if needles else list
+        lowered = {needle.lower() for needle in needles}
+        self._needles = sorted(n for n in lowered if not any(m in n for m in lowered - {n}))
+        self._pending = self._search.start(self._needles) if needles else list
         self._sources: dict[str, Source | None] = {}
         self._shared: dict[object, Any] = {}
         self._found: dict[tuple[str, ...], list[str]] = {}

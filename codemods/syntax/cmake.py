@@ -11,14 +11,14 @@ from codemods.model.limits import check_nesting
 from codemods.model.source import Source
 
 _TOKEN = re.compile(
-    r"""
+    r"""[ \t\n]*(?:
       (?P<comment>\#\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|\#[^\n]*)
     | (?P<bracket>\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z))
     | (?P<quoted>"[^"\\]*(?:\\.[^"\\]*)*"?)
-    | (?P<space>[ \t\n]+)
     | (?P<paren>[()])
     | (?P<word>(?:[^ \t\n()\#"\\]+|\\.?|"[^"\n]{0,256}")+)
-    """,
+    | \Z
+    )""",
     re.X | re.S,
 )
 _LOOPS_AND_BODIES = ("function", "macro", "foreach", "while")
@@ -71,36 +71,43 @@ class Command:
         return source.derive(code_of)[self.arguments[0].start : self.arguments[-1].end]
 
 
-def tokens(text: str) -> Iterator[re.Match[str]]:
-    return _TOKEN.finditer(text)
+def tokens(source: Source) -> list[re.Match[str]]:
+    """Each takes the space before it along. The group that matched is the token proper."""
+    return list(_TOKEN.finditer(source.text))
 
 
 def code_of(source: Source) -> str:
     """The text with its comments blanked."""
-    return _TOKEN.sub(lambda t: " " * len(t[0]) if t["comment"] else t[0], source.text)
+    pieces, position = [], 0
+    for token in source.derive(tokens):
+        if token.lastgroup == "comment":
+            pieces += (source.text[position : token.start("comment")], " " * len(token["comment"]))
+            position = token.end()
+    return "".join([*pieces, source.text[position:]])
 
 
 def commands_of(source: Source) -> list[Command]:
     commands: list[Command] = []
     open_blocks: list[Command] = []
-    name, depth = None, 0
-    for token in tokens(source.text):
+    name, name_start, depth = "", 0, 0
+    for token in source.derive(tokens):
         kind = token.lastgroup
-        if kind in ("space", "comment"):
+        if not kind or kind == "comment":
             continue
+        text, start = token[kind], token.start(kind)
         if depth == 0:
-            if token[0] == "(" and name:
-                commands.append(_nest(name[0].lower(), name.start(), open_blocks))
+            if text == "(" and name:
+                commands.append(_nest(name.lower(), name_start, open_blocks))
                 depth = 1
-            name = token if kind == "word" else None
+            name, name_start = text if kind == "word" else "", start
             continue
-        depth += (token[0] == "(") - (token[0] == ")")
-        check_nesting(depth, token.start())
+        if kind == "paren":
+            check_nesting(depth := depth + (1 if text == "(" else -1), start)
         if depth == 0:
             commands[-1].end = token.end()
         else:
-            value = token[0][1:-1] if kind == "quoted" else token[0]
-            commands[-1].arguments.append(Argument(value, *token.span(), kind == "quoted"))
+            value = text[1:-1] if kind == "quoted" else text
+            commands[-1].arguments.append(Argument(value, start, token.end(), kind == "quoted"))
     if depth:
         raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
     if open_blocks:

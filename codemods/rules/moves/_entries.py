@@ -65,8 +65,8 @@ def _is_gone(match: Match) -> bool:
 
 
 def _entries(table: Table, source: Source, code: str, before: str = "") -> Iterator[_Entry]:
-    for word in re.finditer(r"[^\s;,=:<>'\[\]]+", code):
-        if "." not in word[0] or len(word[0]) > 1024:
+    for word in re.finditer(r"(?<![^\s;,=:<>'\[\]])[^\s;,=:<>'\[\].]*\.[^\s;,=:<>'\[\]]*", code):
+        if len(word[0]) > 1024 or not table.paths.may_occur_in(word[0], source.text):
             continue
         for found in _WORD.finditer(code, *word.span()):
             variable, spelled = found[1], as_display_text(found[2]).replace("\\", "/")

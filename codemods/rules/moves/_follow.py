@@ -7,6 +7,7 @@ from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, is_unit
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.syntax.cpp.lexer import spliced_words
 from codemods.syntax.literals import code_in
 
 from ._outcome import Outcome
@@ -52,14 +53,14 @@ def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
         except Unreadable:
             continue  # reported below
     for source in sources:
-        table.graph.reach(source)
+        table.graph.bit(source)
     losses = Losses(table, resolver.lookup, sources)
     yield from losses.outcomes
 
     def follow(file: Source) -> Iterator[Outcome]:
         for source in code_in(file):
             yield from follow_includes(table, source, losses.additions.get(source, {}))
-            if (names := table.names_in(source.text)) or "\\\n" in source.text:
+            if (names := table.names_in(source.text)) or any(spliced_words(source.text)):
                 yield from Symbols(table, resolver, source).follow(names)
 
     reliant = [source for source in losses.additions if table.tree.read(source.path) is source]
@@ -83,7 +84,8 @@ def _ties(table: Table, paths: set[str]) -> Iterator[Change]:
     while pending:
         source = pending.pop()
         for _, target in graph.edges(source):
-            if isinstance(target, Source) and graph.reach(target) & changed:
+            is_header = isinstance(target, Source) and not is_unit(target.path)
+            if is_header and isinstance(target, Source) and graph.reach(target) & changed:
                 yield Change(
                     Place(source.path), "", ties=(key_of(source.path), key_of(target.path))
                 )

@@ -139,7 +139,7 @@ def _rewrite_block(
         paths = [include.path for include in block]
         for order in (str, str.lower):
             if paths == sorted(paths, key=order):
-                lines.sort(key=lambda line: order(line[0]))  # noqa: B023
+                lines.sort(key=lambda line: order(line[0]))
                 break
     if not kept:
         return

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from fnmatch import fnmatchcase
 
 from codemods.model.errors import Unreadable
 from codemods.model.languages import is_header
@@ -12,7 +11,7 @@ from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import Node
 from codemods.syntax.cpp.heads import NAMESPACE
-from codemods.syntax.cpp.includes import Include, includes_of
+from codemods.syntax.cpp.includes import Include, includes_of, unconditional_includes_of
 from codemods.syntax.cpp.lexer import code_of, is_word_at
 from codemods.syntax.cpp.lookup import Lookup
 from codemods.syntax.cpp.macros import definitions_in
@@ -27,6 +26,12 @@ def namespace_references(code: str, name: str) -> Iterator[int]:
     """Where a directive or an alias names a namespace with this last part."""
     pattern = rf"namespace(?:\s+\w+\s*=)?(?=\s*[\w:\s]{{0,200}}\b{name}\s*;)"
     return (match.end() for match in re.finditer(pattern, code))
+
+
+def _fits(spelled: str, pattern: str) -> bool:
+    """Whether an include ends in a path that fits the pattern, which may hold one `*`."""
+    start, star, end = f"/{pattern.lstrip('!')}".partition("*")
+    return start in f"/{spelled}" and f"/{spelled}".endswith(end if star else start)
 
 
 class Losses:
@@ -62,15 +67,13 @@ class Losses:
     def _keepers(self, loss: Loss) -> int:
         def keeps(node: Node) -> bool:
             if isinstance(node, str):
-                names = [node, *(node[m.end() :] for m in re.finditer("/", node))]
-                verdicts = [
-                    not pattern.startswith("!")
-                    for pattern in (loss.include or "", *loss.unless)
-                    if any(fnmatchcase(name, pattern.lstrip("!")) for name in names)
-                ]
-                return bool(verdicts) and all(verdicts)
-            if node.path in self._table.copies or not loss.include:
+                fitting = [each for each in (loss.include or "", *loss.unless) if _fits(node, each)]
+                return bool(fitting) and not any(each.startswith("!") for each in fitting)
+            if node.path in self._table.copies:
                 return False
+            if loss.namespace:
+                opened = r"(?:::|\s*\{\s*namespace\s+)".join(as_path(loss.namespace))
+                return bool(re.search(rf"\nnamespace\s+{opened}\s*(?:\{{|::)", "\n" + node.text))
             paths = (node.path, *(include.path for include in includes_of(node)))
             return any(f"/{path}".endswith(f"/{loss.include}") for path in paths)
 
@@ -89,23 +92,34 @@ class Losses:
             if (include in old or graph.reach(target) & table.includers_of(loss.header))
             and not table.is_fallback(source, include.start)
         ]
-        for offset in self._reliances(loss, source) if carriers else ():
-            if carriers[0].start < offset and not self._is_provided(loss, source, offset):
+        if not carriers:
+            return
+        keepers = self._keepers(loss)
+        kept = (
+            i
+            for i in source.derive(unconditional_includes_of)
+            if graph.certain_reach(graph.target(source, i)) & keepers
+        )
+        start, end = carriers[0].start, next((i.start for i in kept), len(source.text))
+        for offset in self._reliances(loss, source, start, end) if start < end else ():
+            if start < offset < end and not self._is_provided(loss, source, offset):
                 self._add(loss, move, source, carriers[0])
                 self._mended[loss.include or loss.namespace or ""] |= graph.bit(source)
                 return
 
-    def _reliances(self, loss: Loss, source: Source) -> Iterator[int]:
+    def _reliances(self, loss: Loss, source: Source, start: int, end: int) -> Iterator[int]:
         """Where the file needs the lost thing: in its own code, or in a header that relies on it."""
-        uses = self._uses(loss, source)
-        yield from uses
+        yield from self._uses(loss, source)
         graph = self._graph
+
+        def is_bare(node: Node) -> bool:
+            return isinstance(node, Source) and self._is_bare(loss, node)
+
         for include, target in graph.edges(source):
-            if isinstance(target, Source) and target.path not in self._table.copies:
+            if start < include.start < end and isinstance(target, Source):
+                reached = graph.reach(target)
                 own = self._keepers(loss) | self._table.includers_of(loss.header)
-                if not graph.reach(target) & own and graph.reach(target) & graph.where(
-                    ("relies", loss), lambda n: isinstance(n, Source) and self._is_bare(loss, n)
-                ):
+                if not reached & own and reached & graph.where(("relies", loss), is_bare):
                     yield include.start
 
     def _is_bare(self, loss: Loss, header: Source) -> bool:

@@ -11,6 +11,8 @@ from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.includes import Include
 
+from . import needles_for
+
 _SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "lib")
 _OWN_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_\w*DIR\}|\$\((?:CURDIR|(?:top_)?srcdir)\)")
 _STANDARD_HEADERS = frozenset(
@@ -42,6 +44,7 @@ class PathMatcher:
         self._graph = graph
         self._moves = moves
         self._copies = copies
+        self._needles = needles_for(moves)
         self._roots: dict[str, list[str]] = {}  # for each tail of a moved path, what precedes it
         for move in moves.entries:
             for root, tail in _tails(move.old) if move.kind in PATH_KINDS else ():
@@ -50,15 +53,17 @@ class PathMatcher:
             {t for p in moves.upstream.paths for _, t in _tails(p)} if moves.upstream else ()
         )
 
-    def may_occur_in(self, text: str) -> bool:
-        words = re.findall(r"[\w.+@-]+", text)
-        if self._moves.upstream and any(map(is_unit, words)) and mentions(text, self._library):
+    def may_occur_in(self, text: str, context: str = "") -> bool:
+        """A quick test. `context` is the file that the text is from."""
+        upstream = self._moves.upstream
+        if not upstream and len(self._needles) < 10 and not any(n in text for n in self._needles):
+            return False
+        words = set(re.findall(r"[\w.+@-]+", text))
+        if any(word in self._roots or self.source_of(word) for word in words):
             return True
-        return any(word in self._roots or self.source_of(word) for word in set(words))
-
-    @property
-    def _library(self) -> str:
-        return self._moves.upstream.library if self._moves.upstream else ""
+        return bool(
+            upstream and any(map(is_unit, words)) and mentions(context or text, upstream.library)
+        )
 
     def source_of(self, word: str) -> str | None:
         """The moved source that an object file's name stands for."""

@@ -8,7 +8,7 @@ from codemods.model.languages import is_header
 from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.syntax.cpp.heads import CLASS, NAMESPACE
-from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, token_before
+from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, spliced_words, token_before
 from codemods.syntax.cpp.lookup import Meaning
 from codemods.syntax.cpp.macros import macro_at
 from codemods.syntax.cpp.names import (
@@ -219,10 +219,8 @@ class Symbols:
                 yield outcome
 
     def _spliced(self) -> Iterator[Outcome]:
-        text = self._source.text
-        for splice in re.finditer(r"\\\n(?<=\w\\\n)(\w+)", text):
-            head = re.findall(r"\w+", text[max(0, splice.start() - 100) : splice.start()])[-1]
+        for offset, word in spliced_words(self._source.text):
             for path, move in self._table.names.items():
-                if path[-1] == head + splice[1] and move.new:
-                    written = Written(path, splice.start(), splice.start(), splice.end())
+                if path[-1] == word and move.new:
+                    written = Written(path, offset, offset, offset)
                     yield self._obstacle(move, written, "a backslash splits this name, and it")

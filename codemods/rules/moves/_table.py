@@ -11,12 +11,12 @@ from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
 from codemods.model.moves import NAME_KINDS, Move, Moves
 from codemods.model.source import Source
 from codemods.model.tree import Tree
-from codemods.rules import load_family
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.includes import Include, includes_of
 from codemods.syntax.cpp.names import Path
 
+from . import needles_for
 from ._paths import Match, PathMatcher
 
 
@@ -57,10 +57,7 @@ class Table:
         self._fallbacks: dict[Source, set[Branch]] = {}
 
     def _find(self, languages: tuple[str, ...]) -> list[Source]:
-        families = [name for name in ("tvm", "moves") if name in self.tree.options.families]
-        needles = [n for name in families for n in load_family(name).needles(self.tree.options)]
-        needles += self._last_names if "." not in needles else ()
-        return self.tree.find(needles, languages) if self.moves.entries else []
+        return self.tree.find(needles_for(self.moves), languages)
 
     @cached_property
     def sources(self) -> list[Source]:

@@ -10,7 +10,7 @@ LEGACY = r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)"
 
 
 def needles(options: Options) -> list[str]:
-    return ["nvToolsExt", "nvtx3", "nvtxRange", "nvtxMark", "nvtxName", "nvtxDomain"]
+    return ["nvToolsExt", "nvtx"]
 
 
 def wakes(source: Source, options: Options) -> bool:

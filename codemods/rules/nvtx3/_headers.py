@@ -10,7 +10,6 @@ from codemods.model.source import Source, as_source_text
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of, wrap
 from codemods.syntax.cpp.graph import IncludeGraph
-from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
 from codemods.syntax.cpp.includes import (
     Include,
     delete_includes,
@@ -19,6 +18,7 @@ from codemods.syntax.cpp.includes import (
     probes_of,
 )
 from codemods.syntax.cpp.lexer import code_of, directives_of
+from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
 from codemods.syntax.cpp.scopes import Scope
 from codemods.syntax.literals import code_in
 

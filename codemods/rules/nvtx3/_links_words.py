@@ -52,7 +52,7 @@ def _subject(source: Source, start: int, end: int) -> str:
 def _is_guarded(source: Source, offset: int, line_start: int) -> bool:
     code = source.derive(shell.code_of)
     if re.search(
-        rf"(?:\$\(if|\btest\b|\[ ).*(?:(?i:nvtoolsext)|(?i:nvtx3))", code[line_start:offset]
+        r"(?:\$\(if|\btest\b|\[ ).*(?:(?i:nvtoolsext)|(?i:nvtx3))", code[line_start:offset]
     ):
         return True
     blocks = shell.blocks_around(source, offset)

@@ -16,6 +16,9 @@ def _is_present(tree: Tree) -> bool:
     for source in tree.find(["nvToolsExt"], [CPP, FOREIGN, *BUILD_LANGUAGES]):
         for mention in re.finditer(LEGACY, source.text):
             line = source.text[source.line_start(mention.start()) : source.line_end(mention.end())]
-            if not re.search(r"\bNAMES\b.*nvtx3interop", line):  # a search that finds either
+            is_remark = (
+                line.lstrip().startswith(("message(", "# ", "// ")) and "include" not in line
+            )
+            if not is_remark and not ("NAMES" in line and "nvtx3interop" in line):  # finds either
                 return True
     return False

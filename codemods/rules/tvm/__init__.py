@@ -10,7 +10,7 @@ GATE = "TVM_NVTX_ENABLED"
 
 
 def needles(options: Options) -> list[str]:
-    return ["nvtx.h", "nvtx.cc", "nvtx.o", "NVTXScope", "TVM_NVTX_", "RUNTIME_NVTX_H"]
+    return ["nvtx"]
 
 
 def wakes(source: Source, options: Options) -> bool:

@@ -82,6 +82,11 @@ class IncludeGraph:
             self.nodes.append(node)
         return 1 << self._numbers[node]
 
+    @property
+    def everything(self) -> int:
+        """All the nodes met so far."""
+        return (1 << len(self.nodes)) - 1
+
     def members(self, mask: int) -> Iterator[Node]:
         while mask:
             lowest = mask & -mask
@@ -98,15 +103,17 @@ class IncludeGraph:
         return mask
 
     def resolve(self, includer: str, spelled: str, delimiter: str = '"') -> str | None:
-        key = (posixpath.dirname(includer), spelled, delimiter)
+        if not (candidates := self.tree.named(spelled.rpartition("/")[2])):
+            return None
+        key = (includer.rpartition("/")[0], spelled, delimiter)
         if key not in self._resolved:
-            self._resolved[key] = self._resolve(*key)
+            self._resolved[key] = self._resolve(candidates, *key)
         return self._resolved[key]
 
-    def _resolve(self, folder: str, spelled: str, delimiter: str) -> str | None:
-        candidates = self.tree.named(spelled.rpartition("/")[2])
-        if not candidates:
-            return None
+    @staticmethod
+    def _resolve(
+        candidates: Sequence[str], folder: str, spelled: str, delimiter: str
+    ) -> str | None:
         beside = posixpath.normpath(posixpath.join(folder, spelled))
         if delimiter != "<" and beside in candidates:
             return beside
@@ -146,7 +153,7 @@ class IncludeGraph:
     def _always_included(self, node: Node) -> list[Node]:
         if isinstance(node, str):
             return []
-        return [self.target(node, include) for include in unconditional_includes_of(node)]
+        return [self.target(node, include) for include in node.derive(unconditional_includes_of)]
 
     @cached_property
     def _includers(self) -> dict[str, list[str]]:

@@ -182,3 +182,9 @@ def split_arguments(code: str, start: int, end: int) -> list[tuple[int, int]]:
             spans.append((first, last))
         start += len(item) + 1
     return spans
+
+
+def spliced_words(text: str) -> Iterator[tuple[int, str]]:
+    """Each identifier that a backslash and a newline cut in two, with the offset of the cut."""
+    for splice in re.finditer(r"\\\n(?<=\w\\\n)(\w+)", text, re.A):
+        yield splice.start(), token_before(text, splice.start())[0] + splice[1]

@@ -1,6 +1,5 @@
 """C++ name lookup across a project's files."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate
@@ -8,29 +7,20 @@ from operator import or_
 from os.path import commonprefix
 from typing import NamedTuple
 
-from codemods.model.errors import Unreadable
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import CLASS, FUNCTION, LINKAGE, NAMESPACE
-from codemods.syntax.cpp.lexer import occurrences
-from codemods.syntax.cpp.macros import definitions_in
+from codemods.syntax.cpp.index import DIRECTIVE, TRANSPARENT, Fact, Facts, Index
 from codemods.syntax.cpp.names import (
     ALIAS,
-    FORWARD,
     IMPORT,
-    PARAMETER,
     VALUE,
     Path,
-    declaration_at,
-    may_declare_type,
-    qualified_at,
-    written_at,
 )
 from codemods.syntax.cpp.scopes import Scope
 
 OUTSIDE = "outside"
-_DIRECTIVE = "using namespace"
 
 
 class Meaning(NamedTuple):
@@ -49,21 +39,8 @@ class Site(NamedTuple):
     knows: Callable[[Path], bool]
 
 
-class _Fact:
-    """All the places that declare one name in the same way, in the same scope."""
-
-    def __init__(self, kind: str, target: Path) -> None:
-        self.kind = kind
-        self.target = target
-        self.files = 0
-        self.certain_files = 0
-        self.offsets: dict[Source, list[int]] = {}
-
-
 class Lookup:
-    """Declarations are collected one name at a time, and only from files that may hold it.
-
-    `outside` has the names of a library whose headers need not be in the project, and says for
+    """`outside` has the names of a library whose headers need not be in the project, and says for
     each whether it is a namespace. Code for which `is_void` is true declares nothing.
     """
 
@@ -76,8 +53,7 @@ class Lookup:
         self.graph = graph
         self._outside = outside
         self._is_void = is_void
-        self._facts: dict[tuple[str, bool], dict[Path, dict[object, _Fact]]] = {}
-        self._indexed: dict[tuple[str, bool], int] = {}
+        self._index = Index(graph, self.path_of, is_void)
         self._visible: dict[Source, list[int]] = {}
         self._paths: dict[Scope, Path] = {}
         self._classes: dict[Path, tuple[Source, Scope]] = {}
@@ -122,13 +98,15 @@ class Lookup:
 
     def declarers(self, path: Path) -> Iterator[tuple[str, Source, int]]:
         """The kind and place of each declaration of a qualified name, in the files met so far."""
-        for fact in list(self._index(path[-1], True).get(path[:-1], {}).values()):
+        for fact in list(
+            self._index.facts(path[-1], True, self.graph.everything).get(path[:-1], {}).values()
+        ):
             for source, offsets in fact.offsets.items():
                 yield from ((fact.kind, source, offset) for offset in offsets)
 
     def kinds(self, name: str) -> list[tuple[Path, str]]:
         """Each scope that declares a type or a namespace of this name, and how."""
-        index = self._index(name, True)
+        index = self._index.facts(name, True, self.graph.everything)
         return [(scope, fact.kind) for scope in index for fact in index[scope].values()]
 
     def path_of(self, source: Source, scope: Scope) -> Path:
@@ -198,7 +176,7 @@ class Lookup:
     def _inherited(
         self, site: Site, scope: Path, name: str, types_only: bool, seen: set[Path]
     ) -> list[Meaning]:
-        if scope not in self._classes:
+        if scope not in self._classes or name not in self._index.inheritable:
             return []
         source, body = self._classes[scope]
         found = []
@@ -212,7 +190,7 @@ class Lookup:
 
     def _nominated(self, site: Site, scope: Path) -> list[Meaning]:
         """The namespaces that directives in `scope` name, directly or through one another."""
-        index = self._index(_DIRECTIVE, True)
+        index = self._facts(site, DIRECTIVE, True)
         found: dict[Path, Meaning] = {}
         pending = [Meaning(scope, NAMESPACE)] if scope in index else []
         while pending:
@@ -230,12 +208,12 @@ class Lookup:
 
     def _declared(self, site: Site, scope: Path, name: str, types_only: bool) -> list[Meaning]:
         found, path = [], (*scope, name)
-        for fact in list(self._index(name, types_only).get(scope, {}).values()):
+        for fact in list(self._facts(site, name, types_only).get(scope, {}).values()):
             if not (place := self._place(site, fact, scope)):
                 continue
             source, offset, is_certain = place
             targets = self._target(source, offset, fact.target, fact.kind == ALIAS)
-            if fact.kind == NAMESPACE and fact.target == ("",):
+            if fact.kind == NAMESPACE and fact.target == TRANSPARENT:
                 found.append(Meaning(scope, NAMESPACE))
                 continue
             if fact.kind == CLASS:
@@ -260,7 +238,7 @@ class Lookup:
             self._targets[key] = self.resolve(self.site(source, offset), parts, is_qualifier)
         return self._targets.get(key, [])
 
-    def _place(self, site: Site, fact: _Fact, scope: Path) -> tuple[Source, int, bool] | None:
+    def _place(self, site: Site, fact: Fact, scope: Path) -> tuple[Source, int, bool] | None:
         """A visible declaration of the fact, and whether it is there in every configuration."""
         maybe = None
         for offset in fact.offsets.get(site.source, ()):
@@ -282,62 +260,5 @@ class Lookup:
             return header, fact.offsets[header][0], is_certain
         return maybe
 
-    def _index(self, name: str, types_only: bool) -> dict[Path, dict[object, _Fact]]:
-        key = (name, types_only)
-        index = self._facts.setdefault(key, {})
-        while (count := self._indexed.get(key, 0)) < len(self.graph.nodes):
-            self._indexed[key] = count + 1
-            source = self.graph.nodes[count]
-            if not isinstance(source, Source) or name.partition(" ")[0] not in source.text:
-                continue
-            try:
-                for scope, kind, target, offset in self._scan(source, name, types_only):
-                    conditionals = source.derive(conditionals_of)
-                    if conditionals.is_dead(offset) or self._is_void(source, offset):
-                        continue
-                    fact = index.setdefault(scope, {}).setdefault(
-                        (kind, target), _Fact(kind, target)
-                    )
-                    fact.offsets.setdefault(source, []).append(offset)
-                    fact.files |= 1 << count
-                    fact.certain_files |= (not conditionals.around(offset)) << count
-            except Unreadable:
-                continue  # it gets its own finding if it needs a change
-        return index
-
-    def _scan(
-        self, source: Source, name: str, types_only: bool
-    ) -> Iterator[tuple[Path, str, Path, int]]:
-        if name == _DIRECTIVE:
-            pattern = re.compile(r"using\s+namespace\b")
-            if pattern.search(source.text):
-                outline = self.graph.outline(source)
-                for match in pattern.finditer(outline.code):
-                    scope = self.path_of(source, outline.at(match.start()))
-                    yield scope, ALIAS, qualified_at(outline.code, match.end()), match.start()
-            return
-        mentions = occurrences(source.text, name)
-        if not any(not types_only or may_declare_type(source.text, at) for at in mentions):
-            return
-        outline = self.graph.outline(source)
-        for macro in definitions_in(source, name) if types_only else ():
-            yield (), ALIAS, qualified_at(macro.body, 0), macro.directive.start
-        for offset in occurrences(outline.code, name):
-            written = written_at(outline.code, offset, name)
-            found = written and declaration_at(outline, written)
-            if not written or not found or (types_only and found.kind == VALUE):
-                continue
-            if types_only and found.kind == PARAMETER and "template" not in _line(source, offset):
-                continue
-            is_inline = found.kind == NAMESPACE and "inline namespace" in _line(source, offset)
-            scope = self.path_of(source, found.scope) + found.inner
-            kind = CLASS if found.kind == FORWARD and _is_unnamed(found.scope) else found.kind
-            yield scope, kind, ("",) if is_inline else found.target, written.start
-
-
-def _line(source: Source, offset: int) -> str:
-    return source.text[source.line_start(offset) : offset]
-
-
-def _is_unnamed(scope: Scope) -> bool:
-    return bool(scope.parent) and scope.head.kind == NAMESPACE and not scope.head.name
+    def _facts(self, site: Site, name: str, types_only: bool) -> Facts:
+        return self._index.facts(name, types_only, site.files | self.graph.bit(site.source))

@@ -1,0 +1,144 @@
+"""Where a project declares a name.
+
+It is collected one name at a time, and only from the files that a lookup can see and that may hold
+the name. Most headers are therefore never parsed.
+"""
+
+import re
+from collections.abc import Callable, Iterator
+
+from codemods.model.errors import Unreadable
+from codemods.model.source import Source
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.graph import IncludeGraph
+from codemods.syntax.cpp.heads import CLASS, NAMESPACE
+from codemods.syntax.cpp.lexer import occurrences, token_before
+from codemods.syntax.cpp.macros import definitions_in
+from codemods.syntax.cpp.names import (
+    ALIAS,
+    FORWARD,
+    PARAMETER,
+    VALUE,
+    Path,
+    declaration_at,
+    may_declare_type,
+    qualified_at,
+    written_at,
+)
+from codemods.syntax.cpp.scopes import Scope
+
+# The name under which using-directives are indexed.
+DIRECTIVE = "using namespace"
+# The target of an inline namespace, whose names are those of the namespace around it.
+TRANSPARENT = ("",)
+
+
+class Fact:
+    """All the places that declare one name in the same way, in the same scope."""
+
+    def __init__(self, kind: str, target: Path) -> None:
+        self.kind = kind
+        self.target = target
+        self.files = 0
+        self.certain_files = 0
+        self.offsets: dict[Source, list[int]] = {}
+
+
+Facts = dict[Path, dict[tuple[str, Path], Fact]]
+
+
+class Index:
+    def __init__(
+        self,
+        graph: IncludeGraph,
+        path_of: Callable[[Source, Scope], Path],
+        is_void: Callable[[Source, int], bool],
+    ) -> None:
+        self._graph = graph
+        self._path_of = path_of
+        self._is_void = is_void
+        self._facts: dict[tuple[str, bool], Facts] = {}
+        self._scanned: dict[tuple[str, bool], int] = {}
+        # The names that a class may inherit. For all others, its bases need not be looked up.
+        self.inheritable: set[str] = set()
+
+    def facts(self, name: str, types_only: bool, files: int) -> Facts:
+        """The declarations by scope: all those in `files`, and perhaps others."""
+        key = (name, types_only)
+        facts, scanned = self._facts.setdefault(key, {}), self._scanned.get(key, 0)
+        if fresh := files & ~scanned:
+            self._scanned[key] = scanned | fresh
+            for source in self._graph.members(fresh):
+                if isinstance(source, Source) and name.partition(" ")[0] in source.text:
+                    try:
+                        self._add(facts, source, name, types_only)
+                    except Unreadable:
+                        continue  # it gets its own finding if it needs a change
+        return facts
+
+    def _add(self, facts: Facts, source: Source, name: str, types_only: bool) -> None:
+        found = (
+            self._directives(source) if name == DIRECTIVE else self._scan(source, name, types_only)
+        )
+        for scope, kind, target, offset in found:
+            conditionals, bit = source.derive(conditionals_of), self._graph.bit(source)
+            if not (conditionals.is_dead(offset) or self._is_void(source, offset)):
+                fact = facts.setdefault(scope, {}).setdefault((kind, target), Fact(kind, target))
+                fact.offsets.setdefault(source, []).append(offset)
+                fact.files |= bit
+                fact.certain_files |= 0 if conditionals.around(offset) else bit
+
+    def _directives(self, source: Source) -> Iterator[tuple[Path, str, Path, int]]:
+        pattern = re.compile(r"using\s+namespace\b")
+        if pattern.search(source.text):
+            outline = self._graph.outline(source)
+            for match in pattern.finditer(outline.code):
+                scope = self._path_of(source, outline.at(match.start()))
+                yield scope, ALIAS, qualified_at(outline.code, match.end()), match.start()
+
+    def _scan(
+        self, source: Source, name: str, types_only: bool
+    ) -> Iterator[tuple[Path, str, Path, int]]:
+        text = source.text
+        offsets = [
+            at for at in occurrences(text, name) if not types_only or may_declare_type(text, at)
+        ]
+        if not offsets:
+            return
+        outline = self._graph.outline(source)
+        for macro in definitions_in(source, name) if types_only else ():
+            yield (), ALIAS, qualified_at(macro.body, 0), macro.directive.start
+        for offset in offsets:
+            written = outline.code.startswith(name, offset) and written_at(
+                outline.code, offset, name
+            )
+            if not written:
+                continue
+            if token_before(outline.code, written.start)[0] in (
+                ":",
+                ",",
+                "public",
+                "private",
+                "protected",
+                "virtual",
+            ):
+                self.inheritable.add(name)
+            found = declaration_at(outline, written)
+            line = text[source.line_start(offset) : offset]
+            is_value = found and (
+                found.kind == VALUE or (found.kind == PARAMETER and "template" not in line)
+            )
+            if not found or (types_only and is_value):
+                continue
+            if found.scope.head.kind == CLASS:
+                self.inheritable.add(name)
+            is_unnamed = (
+                found.scope.parent
+                and found.scope.head.kind == NAMESPACE
+                and not found.scope.head.name
+            )
+            kind = CLASS if found.kind == FORWARD and is_unnamed else found.kind
+            target = (
+                TRANSPARENT if kind == NAMESPACE and "inline namespace" in line else found.target
+            )
+            yield self._path_of(source, found.scope) + found.inner, kind, target, written.start
