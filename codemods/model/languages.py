@@ -14,6 +14,8 @@ PYTHON = "python"
 STARLARK = "starlark"
 # Calls NVTX through a library and not through its header. Read, never edited.
 FOREIGN = "foreign"
+# May hold a link line, in a syntax that is not understood. Read, never edited.
+OTHER_BUILD = "other build"
 
 WORD_LANGUAGES = (MAKE, SHELL, AUTOCONF, MESON)
 PYTHON_LANGUAGES = (PYTHON, STARLARK)
@@ -34,6 +36,7 @@ SUFFIXES = {
     PYTHON: ("py",),
     STARLARK: ("bzl", "bazel", "build"),
     FOREIGN: ("f", "for", "f90", "f95", "f03", "f08", "cuf", "rs", "go", "jl", "cs", "pyx", "pxd"),
+    OTHER_BUILD: ("bat", "cmd", "ps1", "yml", "yaml", "toml", "cfg", "gn", "gni", "gyp", "lua"),
 }
 NAMES = {
     "cmakelists.txt": CMAKE,
@@ -43,12 +46,13 @@ NAMES = {
     "build": STARLARK,
     "workspace": STARLARK,
     "buck": STARLARK,
+    "dockerfile": OTHER_BUILD,
     "sconstruct": PYTHON,
     "sconscript": PYTHON,
 }
 MAKE_STEMS = ("makefile", "gnumakefile", "make", "makevars", "makedefs")
 TEMPLATE_SUFFIXES = (".in", ".tpl")
-_PROSE_SUFFIXES = ("md", "rst", "txt", "html", "patch", "diff", "log", "bat", "orig", "rej")
+_PROSE_SUFFIXES = ("md", "rst", "txt", "html", "patch", "diff", "log", "orig", "rej")
 _BY_SUFFIX = {suffix: language for language, group in SUFFIXES.items() for suffix in group}
 
 

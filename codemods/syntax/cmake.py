@@ -170,4 +170,10 @@ def delete_commands(source: Source, commands: list[Command]) -> list[Edit]:
         elif kept and len(kept) < len(parts) - 1:
             first_empty = source.line_start(parts[len(kept)].start)
             edits.append(source.edit(first_empty, source.line_start(parts[-1].start)))
+        elif len(kept) == 2 and kept[1].name == "else" and gone.issuperset(kept[0].body):
+            # Only the `else` has anything left, so it becomes the `if`.
+            test = kept[0].condition(source)
+            test = f"NOT {test}" if len(kept[0].arguments) == 1 else f"NOT ({test})"
+            edits.append(source.edit(source.line_start(kept[0].start), source.line_start(kept[1].start)))
+            edits.append(source.edit(kept[1].start, kept[1].end, f"if({test})"))
     return edits

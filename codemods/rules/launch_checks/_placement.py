@@ -72,7 +72,7 @@ def place(source: Source, launch: Launch, check: str, setup: str = "") -> list[E
         if code.startswith("else", following) and not source.text[line_end:following].strip():
             return [*edits, source.edit(line_end, following, f"{below}\n{outer}}} ")]
         below += f"\n{outer}}}"
-    elif is_dependent or (setup and before == ":"):
+    elif is_dependent or setup:  # a `case` may not jump over a declaration
         edits.insert(0, source.insert(launch.start, f"{{\n{indent}"))
         below += f"\n{indent}}}"
     return [*edits, source.insert(line_end, below)]

@@ -91,12 +91,10 @@ class _Checker:
             and "{stream}" in template
             and (is_argument or has_comment or not is_repeatable(self._graph, source, launch))
         ):
-            # Each gets a number of its own, since several may share a block.
-            earlier = source.derive(launches_of).index(launch)
-            name = unused_name(f"launch_stream_{earlier + 1}", code, self._macros.bodies)
+            name = unused_name("launch_stream", code[launch.start : launch.end], self._macros.bodies)
             setup, stream = f"auto&& {name} = {source.text[slice(*launch.stream)]};", name
             edits.append(source.edit(*launch.stream, name))
-        kernel = " ".join(code[launch.start : launch.chevrons].split())
+        kernel = " ".join(source.text[launch.start : launch.chevrons].split())
         step = (
             "\t"
             if "\t" in source.indent_at(launch.start)

@@ -122,7 +122,8 @@ def _rewrite_block(
     kept = [include for include in block if include not in doubles]
     lines: list[tuple[str, str]] = []  # the path, and the whole line
     for include in block:
-        lines += [(p, include_line(p, include.delimiter)) for p in additions.get(include, ())]
+        delimiter = include.delimiter if include in renamed else "<"
+        lines += [(path, include_line(path, delimiter)) for path in additions.get(include, ())]
         if include in doubles:
             continue
         path = (renamed[include].spelling if include in renamed else None) or include.path
@@ -133,7 +134,7 @@ def _rewrite_block(
         )
         lines.append((path, before + spelled + after))
     # The order of included sources is their meaning, so only headers are sorted.
-    if any(i in renamed or i in additions for i in block) and not any(
+    if any(i in renamed or (i in additions and i.delimiter == "<") for i in block) and not any(
         is_unit(i.path) for i in block
     ):
         paths = [include.path for include in block]

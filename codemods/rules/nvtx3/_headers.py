@@ -167,7 +167,7 @@ class Headers:
             for word in code[d.argument : d.end].split()[:1]
         }
         passes_header = inner and any(
-            scope.start < each.start < inner[-1].directive.start and not legacy_name(each.path)
+            scope.start < each.start < inner[-1].directive.start and not legacy_name(each.path) and not conditionals.excludes(include.start, each.start)
             for each in includes_of(source)
         )
         return (

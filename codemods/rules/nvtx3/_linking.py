@@ -12,7 +12,7 @@ from codemods.syntax.cpp.graph import IncludeGraph
 from . import LEGACY
 from ._link import INTEROP_REMEDY, Link
 from ._links_cmake import CMakeLinks
-from ._links_other import foreign_links, msbuild_links, pragma_links
+from ._links_other import foreign_links, msbuild_links, other_build_links, pragma_links
 from ._links_python import python_links
 from ._links_words import word_links
 from ._units import Units
@@ -26,7 +26,7 @@ class Linking:
         self._usage = tree.shared(Usage)
 
     def results(self) -> Iterator[Change | Finding]:
-        handled = (languages.CPP, languages.FOREIGN, *languages.BUILD_LANGUAGES)
+        handled = (languages.CPP, languages.FOREIGN, languages.OTHER_BUILD, *languages.BUILD_LANGUAGES)
         files = [s for s in self._tree.find(["nvToolsExt"], handled) if re.search(LEGACY, s.text)]
         links = []
         for result in self._tree.each(self._links_in, files):
@@ -51,6 +51,8 @@ class Linking:
             return msbuild_links(source)
         if source.language == languages.FOREIGN:
             return foreign_links(source)
+        if source.language == languages.OTHER_BUILD:
+            return other_build_links(source)
         if source.language == languages.CPP:
             return iter(()) if Vendoring.is_part_of_nvtx(source) else pragma_links(source)
         return word_links(source)

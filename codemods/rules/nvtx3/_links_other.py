@@ -11,7 +11,7 @@ from codemods.syntax.cpp.includes import delete_directives, includes_of
 from codemods.syntax.cpp.lexer import directives_of
 from codemods.syntax.lists import remove_word
 
-from ._link import INTEROP_REMEDY, WINDOWS_LIBRARY, Link
+from ._link import INTEROP_REMEDY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
 from ._toolkit import is_v3
 
 
@@ -60,3 +60,12 @@ def foreign_links(source: Source) -> Iterator[Finding]:
     if "nvtx3" not in source.text and (match := re.search(naming, source.text)):
         message = f"CUDA 12.9 removed the legacy NVTX that this names; {INTEROP_REMEDY}"
         yield source.finding(match.start(1), message)
+
+
+def other_build_links(source: Source) -> Iterator[Finding]:
+    linking = rf"(?:{UNIX_LIBRARY}|{WINDOWS_LIBRARY}(?<=\.lib)|links\W[^\n]*nvToolsExt)\b"
+    for match in re.finditer(linking, source.text):
+        before = source.text[source.line_start(match.start()) : match.start()]
+        if not re.search(r"(?i)#|^\s*(?:rem\b|::|--\s)|\b(?:x?copy|cp|test|exist)\b", before):
+            message = "CUDA 12.9 removed this library; link dl in its place, or nothing on Windows"
+            yield source.finding(match.start(), message)

@@ -15,6 +15,7 @@ from ._links_words import WORD
 
 _IS_BUILD = r"Extension|setup\(|\bload(?:_inline)?\(|set_source|Environment|linkopts|cc_\w+\(|nvcc"
 _LINKS = r"(?i)librar|libs?\b|link|ld_?flags"
+_NOT_LINKED = r"(?i)exists|isfile|remove|exclude|package|bundle|copy|keywords"
 _LOADS = r"CDLL|LoadLibrary|dlopen|find_library|WinDLL"
 _WINDOWS = r"""(?i)win32|windows|["']nt["']|["']win["']|msvc|is_win"""
 _UNIX = r"(?i)linux|posix|darwin|unix"
@@ -57,6 +58,13 @@ def _is_loaded(source: Source, receivers: tuple[str, ...]) -> bool:
     )
 
 
+def _is_passed_on(source: Source, fragment: Fragment) -> bool:
+    """Whether the literal is in a variable that is later given as libraries."""
+    names = [each.removesuffix("()").partition(".")[0] for each in fragment.literal.receivers]
+    uses = rf"(?:libraries|link\w*|ldflags)\W*=[^=\n]*\b(?:{'|'.join(map(re.escape, names))})\b"
+    return bool(names and re.search(uses, source.text))
+
+
 def _is_for_windows(fragment: Fragment) -> bool | None:
     """None where no condition says."""
     for test, is_true in fragment.literal.conditions:
@@ -71,16 +79,20 @@ def _is_for_windows(fragment: Fragment) -> bool | None:
 
 def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: str) -> Link | None:
     link, element = Link(fragment.place(word.start())), fragment.literal.element
-    is_flag = word["unix"] or word[0].startswith("-l")
+    is_flag = word["unix"] or word[0].startswith("-l") or "linkopts" in receivers
     if source.language == STARLARK and not is_flag:
         if word["header"] or word["name"] or not re.search("cc_import|cc_library", receivers):
             return None
         problem = 'CUDA 12.9 removed this library; use the nvtx3/ headers with linkopts = ["-ldl"]'
         return link._replace(problem=problem, is_fallback="nvtx3" in source.text)
-    is_linked = re.search(_IS_BUILD, source.text) and re.search(_LINKS, receivers)
+    is_build = re.search(_IS_BUILD, source.text)
+    is_linked = is_build and (re.search(_LINKS, receivers) or _is_passed_on(source, fragment))
+    if is_build and word[0] == fragment.text and element and not (is_linked or is_flag) and word["name"]:
+        problem = 'if this is linked, write "dl" in its place: CUDA 12.9 removed the library'
+        return None if re.search(_NOT_LINKED, receivers) else link._replace(problem=problem)
     if (
         word["header"]
-        or re.search(r"exists|isfile|remove|exclude|package", receivers)
+        or re.search(_NOT_LINKED, receivers)
         or not (is_flag or is_linked)
     ):
         return None

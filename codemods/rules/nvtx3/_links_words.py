@@ -16,7 +16,7 @@ _PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,()\[\]]){0,300}?"""
 WORD = re.compile(
     rf"(?<![^\s\"'=,(\[])(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
     rf"|(?P<windows>(?:-l|{_PATH}[/\\])?{WINDOWS_LIBRARY})|(?P<name>nvToolsExt)"
-    r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]\\])"
+    r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]\\`|&>])"
 )
 _NOT_A_LINK = re.compile(
     r"\b(?:cp|ln|mv|rm|ls|install|test|wildcard|find|grep|sed|patchelf|filter-out|subst|exclude)\b"
@@ -89,11 +89,14 @@ def _link(source: Source, word: re.Match[str], has_dl: bool) -> Link | None:
     if re.search(r"\b(?:sed|grep|filter-out|subst)\b[^;|&]*$", before):
         return None
     if word["name"]:
-        if not re.match(r"(?i)\s*\w*lib\w*\s*[:+?]?=", before):
-            return None
-        if re.search(r"-l[$%]|addprefix\s+-l", code):
+        variable = re.match(r"\s*(?:export\s+)?(\w+)\s*[:+?]?=", before)
+        is_listed = variable and "lib" in variable[1].lower()
+        is_prefixed = variable and re.search(rf"-l[$(,{{]+{variable[1]}\b", code)
+        is_argument = re.search(r"(?:\s-l\w[\w,]*,|--library[= ](?:[\w,]*,)?|\s-l[\"'])$", before)
+        if is_argument or is_prefixed or (is_listed and re.search(r"-l[$%]|addprefix\s+-l", code)):
             return link._replace(edits=(source.edit(start, end, "dl"),))
-        return link._replace(problem="CUDA 12.9 removed this library; link dl in its place")
+        problem = "CUDA 12.9 removed this library; link dl in its place"
+        return link._replace(problem=problem) if is_listed else None
     if word["file"] and source.language == MAKE and re.match(r"[^=\t]*:(?!=)", before):
         return link._replace(problem="CUDA 12.9 removed this file; drop it here, and link -ldl")
     return _flag(source, word, link, has_dl)

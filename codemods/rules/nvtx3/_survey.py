@@ -2,7 +2,7 @@
 
 import re
 
-from codemods.model.languages import BUILD_LANGUAGES, CPP, FOREIGN
+from codemods.model.languages import BUILD_LANGUAGES, CPP, FOREIGN, OTHER_BUILD
 from codemods.model.tree import Tree
 
 from . import LEGACY
@@ -13,7 +13,7 @@ def is_present(tree: Tree) -> bool:
 
 
 def _is_present(tree: Tree) -> bool:
-    for source in tree.find(["nvToolsExt"], [CPP, FOREIGN, *BUILD_LANGUAGES]):
+    for source in tree.find(["nvToolsExt"], [CPP, FOREIGN, OTHER_BUILD, *BUILD_LANGUAGES]):
         for mention in re.finditer(LEGACY, source.text):
             line = source.text[source.line_start(mention.start()) : source.line_end(mention.end())]
             is_remark = (

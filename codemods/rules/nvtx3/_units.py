@@ -71,7 +71,7 @@ class Units:
         if is_header(path) and graph.includers(path):
             return  # it goes with the files that include it
         scopes = [folder for folder in _folders(path) if folder in self._with_links]
-        keys = {_EVERY_LINK}
+        keys = {_EVERY_LINK} if self._with_links else set()
         if scopes:
             keys = set(self._named.get((scopes[0], _stem(path)), {f"nvtx3-unnamed:{scopes[0]}"}))
             keys |= {f"nvtx3-general:{scopes[0]}"} if scopes[0] in self._general else set()

@@ -134,11 +134,17 @@ def conditionals_of(source: Source) -> Conditionals:
 def wrap(lines: str, branches: list[Branch]) -> str:
     """`lines` under the same conditions as the branches, which are given outermost first."""
     for branch in reversed(branches):
-        tests = [f"!({earlier.condition})" for earlier in branch.earlier]
+        tests = [negated(earlier.condition) for earlier in branch.earlier]
         if branch.condition:
             tests.append(f"({branch.condition})" if tests else branch.condition)
         lines = under_condition(lines, " && ".join(tests))
     return lines
+
+
+def negated(condition: str) -> str:
+    if re.fullmatch(r"!?(?:defined\(\w+\)|\w+)", condition):
+        return condition[1:] if condition.startswith("!") else f"!{condition}"
+    return f"!({condition})"
 
 
 def under_condition(lines: str, condition: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from codemods.model.change import Edit
 from codemods.model.source import Source, as_display_text, as_source_text
-from codemods.syntax.cpp.conditionals import Conditionals, conditionals_of
+from codemods.syntax.cpp.conditionals import Conditionals, conditionals_of, negated, under_condition
 from codemods.syntax.cpp.lexer import (
     Directive,
     blank_opaque,
@@ -108,6 +108,7 @@ def delete_directives(source: Source, directives: list[Directive]) -> list[Edit]
         return start >= end
 
     groups = {b.group for directive in directives for b in conditionals.around(directive.start)}
+    edits = []
     for group in sorted(groups, key=lambda group: -group.start):
         kept = list(group.branches)
         while kept and is_empty(kept[-1].directive.end, kept[-1].end):
@@ -116,7 +117,11 @@ def delete_directives(source: Source, directives: list[Directive]) -> list[Edit]
             spans[group.start] = group.end
         elif len(kept) < len(group.branches):
             spans[kept[-1].end] = source.line_start(group.branches[-1].end) - 1
-    edits = []
+        elif len(kept) == 2 and not kept[1].condition and is_empty(kept[0].directive.end, kept[0].end):
+            # Only the `#else` has anything left, so it becomes the `#if`.
+            spans[group.start] = source.line_start(kept[0].end) - 1
+            opener = under_condition("", negated(kept[0].condition)).partition("\n")[0]
+            edits.append(source.edit(kept[1].directive.start, kept[1].directive.end, opener))
     for start, end in spans.items():
         # A comment that starts above the directive's line must keep its end.
         if "*/" in source.text[source.line_start(start) : start]:

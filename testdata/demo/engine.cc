@@ -1,0 +1,6 @@
+#include <tvm/runtime/nvtx.h>
+#include <tvm/runtime/tensor.h>
+
+using namespace tvm::runtime;
+
+void Step() { NVTXScopedRange range("step"); }

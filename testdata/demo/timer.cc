@@ -1,0 +1,3 @@
+#include <nvToolsExt.h>
+
+void Tick() { nvtxMarkA("tick"); }

@@ -1,0 +1,2 @@
+#pragma once
+#define CHECK_STREAM(stream) ((void)(stream), (void)cudaPeekAtLastError())

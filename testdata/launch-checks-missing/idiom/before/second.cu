@@ -1,0 +1,5 @@
+__global__ void clear() {}
+
+void reset() {
+  clear<<<1, 1>>>();
+}

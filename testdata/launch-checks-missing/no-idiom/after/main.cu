@@ -1,0 +1,13 @@
+// A program with no checks.
+
+#include <stdio.h>
+
+__global__ void step() {}
+
+int main() {
+    step<<<1, 1>>>();
+    if (cudaError_t launch_error = cudaPeekAtLastError()) {
+        fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, cudaGetErrorString(launch_error));
+    }
+    return 0;
+}

@@ -1,0 +1,4 @@
+#include <geo/deep/v2/c.h>
+
+#include <geo/gone.h>
+#include <other/geo.h>

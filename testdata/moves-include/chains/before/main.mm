@@ -1,0 +1,4 @@
+#include <geo/a.h>
+
+#include <geo/gone.h>
+#include <other/geo.h>

@@ -1,0 +1,1 @@
+#include <geo/plane/point.h>

@@ -1,0 +1,1 @@
+#include <geo/flat/point.h>

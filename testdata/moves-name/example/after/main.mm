@@ -1,0 +1,2 @@
+using geo::plane::Point;
+int flat = 0;

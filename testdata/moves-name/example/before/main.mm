@@ -1,0 +1,2 @@
+using geo::flat::Point;
+int flat = 0;

@@ -1,0 +1,3 @@
+#include <nvToolsExt.h>
+
+int main(void) { return nvtxInitialize(0); }

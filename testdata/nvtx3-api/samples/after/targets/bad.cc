@@ -1,0 +1,2 @@
+#include <nvToolsExt.h>
+nvtxInitializationAttributes_t attributes;

@@ -1,0 +1,2 @@
+#include <nvToolsExt.h>
+int main() { nvtxInitialize(0); }

@@ -1,0 +1,2 @@
+CFLAGS = -std=c99
+LIBS = -lnvToolsExt

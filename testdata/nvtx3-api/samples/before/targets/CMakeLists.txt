@@ -1,0 +1,5 @@
+project(targets)
+add_executable(good good.cc)
+target_link_libraries(good nvToolsExt)
+add_executable(bad bad.cc)
+target_link_libraries(bad nvToolsExt)

@@ -1,0 +1,3 @@
+SOURCE = """
+#include <nvtx3/nvToolsExt.h>
+"""

@@ -1,0 +1,3 @@
+extern "C" {
+#include <nvtx3/nvToolsExt.h>
+}

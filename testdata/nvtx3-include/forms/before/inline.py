@@ -1,0 +1,3 @@
+SOURCE = """
+#include <nvToolsExt.h>
+"""

@@ -1,0 +1,3 @@
+#if __has_include(<nvToolsExt.h>)
+#include <nvToolsExt.h>
+#endif

@@ -1,0 +1,5 @@
+if(TARGET CUDA::nvtx3)
+  target_link_libraries(app CUDA::nvtx3)
+else()
+  target_link_libraries(app CUDA::nvToolsExt)
+endif()

@@ -1,0 +1,7 @@
+project(app)
+target_link_libraries(first $<TARGET_NAME_IF_EXISTS:CUDA::nvToolsExt> CUDA::toolkit ${CMAKE_DL_LIBS})
+find_library(LEGACY_NVTX_LIBRARY nvToolsExt HINTS ${CUDAToolkit_LIBRARY_DIR} ${CMAKE_CUDA_IMPLICIT_LINK_DIRECTORIES} ${CUDA_TOOLKIT_ROOT_DIR}/lib64)
+target_link_libraries(second $<$<BOOL:${LEGACY_NVTX_LIBRARY}>:${LEGACY_NVTX_LIBRARY}> ${CMAKE_DL_LIBS})
+find_library(RANGES nvToolsExt)
+set(RANGES "$<$<BOOL:${RANGES}>:${RANGES}>" ${CMAKE_DL_LIBS})
+target_link_libraries(third ${RANGES})

@@ -1,0 +1,5 @@
+project(app)
+target_link_libraries(first CUDA::nvToolsExt)
+target_link_libraries(second nvToolsExt)
+find_library(RANGES nvToolsExt REQUIRED)
+target_link_libraries(third ${RANGES})

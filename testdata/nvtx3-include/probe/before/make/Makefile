@@ -1,0 +1,1 @@
+LIBS = -L$(CUDA_HOME)/lib64 -lnvToolsExt

@@ -1,0 +1,1 @@
+g++ main.cc -L$CUDA_HOME/lib64 -lnvToolsExt

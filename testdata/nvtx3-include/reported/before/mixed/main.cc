@@ -1,0 +1,2 @@
+#include <nvToolsExt.h>
+#include "either.h"

@@ -1,0 +1,2 @@
+dnl -lnvToolsExt
+LIBS="$LIBS -lnvToolsExt"

@@ -1,0 +1,1 @@
+AC_CHECK_LIB([nvToolsExt], [nvtxRangePushA])

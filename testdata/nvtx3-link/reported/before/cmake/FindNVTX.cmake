@@ -1,0 +1,1 @@
+find_library(NVTX_LIBRARY nvToolsExt)

@@ -1,0 +1,3 @@
+import ctypes
+
+ranges = ctypes.CDLL("libnvToolsExt.so")

@@ -1,0 +1,3 @@
+ranges = cc.find_library('nvToolsExt', required: false)
+if ranges.found()
+endif

@@ -1,0 +1,5 @@
+#if defined(WITH_RANGES)
+#include <nvtx3/nvToolsExt.h>
+#else
+#define nvtxRangePop()
+#endif

@@ -1,0 +1,5 @@
+option(APP_MODERN "Use the newer header" OFF)
+if(NOT APP_MODERN)
+  target_link_libraries(app PRIVATE CUDA::toolkit ${CMAKE_DL_LIBS})
+endif()
+add_definitions(-DOTHER)

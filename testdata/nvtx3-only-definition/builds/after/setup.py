@@ -1,0 +1,1 @@
+extension = Extension(define_macros=[("OTHER", None)], flags=[])

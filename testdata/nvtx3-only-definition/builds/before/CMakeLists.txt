@@ -1,0 +1,7 @@
+option(APP_MODERN "Use the newer header" OFF)
+if(APP_MODERN)
+  target_compile_definitions(app PRIVATE APP_MODERN=1)
+else()
+  target_link_libraries(app PRIVATE CUDA::nvToolsExt)
+endif()
+add_definitions(-DAPP_MODERN -DOTHER)

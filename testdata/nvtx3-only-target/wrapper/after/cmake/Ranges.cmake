@@ -1,0 +1,6 @@
+find_path(nvtx3_dir NAMES nvtx3)
+if(nvtx3_FOUND)
+  add_library(app::nvtx3 INTERFACE IMPORTED)
+else()
+  message(FATAL_ERROR "NVTX3 was not found. It comes with CUDA 10.0 and later.")
+endif()

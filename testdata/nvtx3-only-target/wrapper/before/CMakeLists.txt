@@ -1,0 +1,23 @@
+if(TARGET app::nvtx3)
+  target_link_libraries(core PRIVATE app::nvtx3)
+else()
+  target_link_libraries(core PUBLIC app::old)
+endif()
+
+if(WITH_CUDA)
+  if(TARGET app::nvtx3)
+    list(APPEND PYTHON_LIBS app::nvtx3)
+  else()
+    if(TARGET app::old)
+      list(APPEND PYTHON_LIBS app::old)
+    endif()
+  endif()
+endif()
+
+if(WITH_EXTRAS)
+  if(TARGET app::old)
+    target_link_libraries(extras app::old)
+  endif()
+endif()
+
+target_link_libraries(tool cudart app::old)

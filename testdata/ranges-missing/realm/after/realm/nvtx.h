@@ -1,0 +1,6 @@
+#pragma once
+namespace Realm {
+struct nvtxScopedRange {
+  nvtxScopedRange(const char* category, const char* message, int payload);
+};
+}

@@ -1,0 +1,16 @@
+#ifdef REALM_USE_NVTX
+#include "realm/nvtx.h"
+#endif
+__global__ void step() {}
+
+namespace Realm {
+void plan(int size) {
+#ifdef REALM_USE_NVTX
+  nvtxScopedRange scope("cuda", "plan", size);
+#endif
+}
+}  // namespace Realm
+
+void copy() {
+  step<<<1, 1>>>();
+}

@@ -1,0 +1,5 @@
+namespace tvm::support {
+struct NVTXScopedRange {
+  NVTXScopedRange(const char* label) { (void)label; }
+};
+}

@@ -1,0 +1,2 @@
+#include <tvm/runtime/nvtx.h>
+tvm::runtime::NVTXScopedRange::NVTXScopedRange(const char* label) { (void)label; }

@@ -1,0 +1,5 @@
+namespace tvm::runtime {
+struct NVTXScopedRange {
+  NVTXScopedRange();
+};
+}

@@ -1,0 +1,3 @@
+project(app CXX)
+add_subdirectory(3rdparty/tvm)
+add_executable(app main.mm)

@@ -1,0 +1,8 @@
+#include "engine/runtime/nvtx.h"
+// #include <tvm/runtime/nvtx.h>
+/*
+#include <tvm/runtime/nvtx.h>
+*/
+const char* kHelp = R"(
+#include <tvm/runtime/nvtx.h>
+)";

@@ -1,0 +1,2 @@
+#include <mytvm/runtime/nvtx.h>
+#include <runtime/nvtx.h>

@@ -1,0 +1,4 @@
+#include <tvm/runtime/base.h>
+#include "profile.h"
+
+const char* Version() { return TVM_VERSION; }

@@ -1,0 +1,1 @@
+TVM_DLL void Exported();

@@ -1,0 +1,3 @@
+#include "profile.h"
+
+const char* Version() { return TVM_VERSION; }

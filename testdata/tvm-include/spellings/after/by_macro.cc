@@ -1,0 +1,2 @@
+#define PROFILING_HEADER <tvm/support/cuda/nvtx.h>
+#include PROFILING_HEADER

@@ -1,0 +1,1 @@
+#import <tvm/support/cuda/nvtx.h>

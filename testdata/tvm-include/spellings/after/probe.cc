@@ -1,0 +1,3 @@
+#if __has_include(<tvm/support/cuda/nvtx.h>)
+#include <tvm/support/cuda/nvtx.h>
+#endif

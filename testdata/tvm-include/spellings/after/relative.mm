@@ -1,0 +1,1 @@
+#include "../3rdparty/tvm/include/tvm/support/cuda/nvtx.h"

@@ -1,0 +1,2 @@
+#define PROFILING_HEADER <tvm/runtime/nvtx.h>
+#include PROFILING_HEADER

@@ -1,0 +1,1 @@
+#import <tvm/runtime/nvtx.h>

@@ -1,0 +1,3 @@
+#include <tvm/runtime/module.h>
+#include <tvm/runtime/nvtx.h>  // ranges
+#include <tvm/runtime/tensor.h>

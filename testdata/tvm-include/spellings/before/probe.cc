@@ -1,0 +1,3 @@
+#if __has_include(<tvm/runtime/nvtx.h>)
+#include <tvm/runtime/nvtx.h>
+#endif

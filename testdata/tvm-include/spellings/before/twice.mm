@@ -1,0 +1,2 @@
+#include <tvm/runtime/nvtx.h>
+#include <tvm/support/cuda/nvtx.h>

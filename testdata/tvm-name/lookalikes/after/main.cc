@@ -1,0 +1,29 @@
+#include <tvm/runtime/module.h>
+#include <tvm/support/cuda/nvtx.h>
+
+#include "own.h"
+
+using namespace tvm::runtime;
+
+namespace mine {
+void Own() {
+  NVTXScopedRange own(1);
+  MY_RANGE();
+  tvm::support::NVTXScopedRange theirs("theirs");
+  Realm::nvtxScopedRange realm;
+}
+}  // namespace mine
+
+struct Outer {
+  void Early() { NVTXScopedRange nested(1.0); }
+  struct NVTXScopedRange {
+    NVTXScopedRange(double) {}
+  };
+  void Late();
+};
+void Outer::Late() { NVTXScopedRange nested(2.0); }
+
+template <typename NVTXScopedRange>
+void Generic() { NVTXScopedRange value; }
+
+void Theirs() { tvm::support::NVTXScopedRange range("theirs"); }

@@ -1,0 +1,1 @@
+void Inlined() { tvm::support::NVTXScopedRange range("inlined"); }

@@ -1,0 +1,9 @@
+#include "common.h"
+
+namespace app {
+void Step() {
+  int big = 1'000'000;  // NVTXScopedRange stays in a comment
+  tvm::support::NVTXScopedRange range("NVTXScopedRange" R"x(")x");
+  SCOPE("macro");
+}
+}  // namespace app

@@ -1,0 +1,1 @@
+void Inlined() { NVTXScopedRange range("inlined"); }

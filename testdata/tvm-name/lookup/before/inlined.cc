@@ -1,0 +1,4 @@
+#include "common.h"
+namespace app {
+#include "body.inl"
+}

@@ -1,0 +1,2 @@
+#include <tvm/runtime/nvtx.h>
+void Step() { tvm::runtime::NVTXScopedRange range("step");

@@ -1,0 +1,8 @@
+#include "engine.h"
+
+namespace app {
+
+void First() { NVTXScopedRange range("first"); }
+void Second() { NVTXScopedRange range("second"); }
+
+}  // namespace app

@@ -1,0 +1,6 @@
+#include <tvm/runtime/module.h>
+#include <tvm/runtime/nvtx.h>
+
+using namespace tvm::runtime;
+
+int main() { NVTXScopedRange range("main"); }

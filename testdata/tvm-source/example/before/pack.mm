@@ -1,0 +1,4 @@
+#include "src/runtime/module.cc"
+#ifdef WITH_PROFILING
+#include "src/runtime/nvtx.cc"
+#endif

@@ -1,0 +1,1 @@
+add_library(own src/runtime/nvtx.cc ${ENGINE_DIR}/src/runtime/nvtx.cc)

@@ -1,0 +1,6 @@
+SRCS = main.cc \
+       $(TVM_ROOT)/src/runtime/module.cc
+OBJS := main.o
+
+pack: main.cc
+	$(CXX) $^ -o $@

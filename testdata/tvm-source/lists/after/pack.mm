@@ -1,0 +1,3 @@
+#if !PROFILING
+#include "stub.cc"
+#endif

@@ -1,0 +1,6 @@
+import os
+
+sources = [
+    "main.cc",
+]
+pair = ("main.cc",)

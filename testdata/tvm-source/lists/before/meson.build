@@ -1,0 +1,1 @@
+sources = files('main.cc', '3rdparty/tvm/src/runtime/nvtx.cc')

@@ -1,0 +1,1 @@
+add_library(ranges STATIC ${TVM_HOME}/src/runtime/nvtx.cc)

@@ -1,0 +1,1 @@
+g++ -c $TVM_HOME/src/runtime/nvtx.cc -o ranges.o

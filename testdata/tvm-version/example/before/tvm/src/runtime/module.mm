@@ -1,0 +1,1 @@
+// A TVM from before NVTX.

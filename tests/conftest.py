@@ -1,0 +1,60 @@
+import os
+import shutil
+import sys
+from importlib.metadata import distribution
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import TESTDATA, migrate, run, write
+
+# cmake, meson, clang-format and pre-commit are installed beside the interpreter.
+os.environ["PATH"] = os.pathsep.join([os.path.dirname(sys.executable), os.environ["PATH"]])
+
+
+def _toolkit(folder, package, version):
+    """Enough of a CUDA toolkit, around one of NVIDIA's NVTX wheels, for CMake to find it."""
+    files = [Path(file.locate()) for file in distribution(package).files]
+    header = next(file for file in files if file.match("include/nvtx3/nvToolsExt.h"))
+    shutil.copytree(header.parent.parent, folder / "include")
+    release = f"Cuda compilation tools, release {version}, V{version}.0"
+    write(folder, {"bin/nvcc": f"#!/bin/sh\necho '{release}'\n", "include/cuda_runtime.h": ""})
+    (folder / "bin/nvcc").chmod(0o755)
+    (folder / "lib64").mkdir()
+    run("gcc", "-shared", "-x", "c", os.devnull, "-o", folder / "lib64/libcudart.so")
+    for library in (file for file in files if file.name == "libnvToolsExt.so.1"):
+        shutil.copy(library, folder / "lib64")
+        (folder / "lib64/libnvToolsExt.so").symlink_to(library.name)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def cuda_12_8(tmp_path_factory):
+    return _toolkit(tmp_path_factory.mktemp("cuda12"), "nvidia-nvtx-cu12", "12.8")
+
+
+@pytest.fixture(scope="session")
+def cuda_13(tmp_path_factory):
+    return _toolkit(tmp_path_factory.mktemp("cuda13"), "nvidia-nvtx", "13.0")
+
+
+@pytest.fixture(scope="session")
+def record(tmp_path_factory, cuda_13, cuda_12_8):
+    """Runs a program, and returns the ranges that it emitted."""
+    library = tmp_path_factory.mktemp("recorder") / "recorder.so"
+    source = TESTDATA / "support/recorder.c"
+    run("gcc", "-shared", "-fPIC", f"-I{cuda_13}/include", source, "-o", library)
+    environment = {"NVTX_INJECTION64_PATH": library, "LD_LIBRARY_PATH": cuda_12_8 / "lib64"}
+    return lambda *command, **options: run(*command, env=environment, **options).stdout.splitlines()
+
+
+@pytest.fixture(scope="session")
+def old_tvm():
+    return TESTDATA / "support/tvm"
+
+
+@pytest.fixture(scope="session")
+def new_tvm(tmp_path_factory, old_tvm):
+    folder = shutil.copytree(old_tvm, tmp_path_factory.mktemp("new") / "tvm")
+    assert migrate(folder).status == 0
+    return folder

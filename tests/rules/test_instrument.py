@@ -1,0 +1,99 @@
+import shutil
+
+import pytest
+
+from tests.helpers import migrate, run, write
+
+
+@pytest.mark.parametrize("toolkit", ["cuda_12_8", "cuda_13"])
+def test_new_ranges_nest(toolkit, tmp_path, record, request):
+    files = {
+        "leaf.h": "#pragma once\ninline int leaf(int nvtx_range) { return nvtx_range; }\n",
+        "main.cc": """
+            #include "leaf.h"
+
+            struct Job {
+              Job() : size{0} { size = leaf(1); }
+              void fail() try { throw size; } catch (int) {}
+              int size;
+            };
+            int main() {
+              Job().fail();
+            }
+        """,
+    }
+    tree = write(tmp_path / "tree", files)
+
+    assert migrate(tree, "--select", "ranges", "--range-functions", ".").status == 0
+
+    include = request.getfixturevalue(toolkit) / "include"
+    run("g++", f"-I{include}", tree / "main.cc", "-ldl", "-o", tmp_path / "app")
+    expected = ["push main", "push Job", "push leaf", "pop", "pop", "push fail", "pop", "pop"]
+    assert record(tmp_path / "app") == expected
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_the_default_check_reports_a_failed_launch_and_changes_nothing_else(tmp_path):
+    source = """
+        __global__ void step() {}
+        int main(int count, char**) {
+          if (count > 5)
+            step<<<1, 1>>>();
+          else
+            step<<<1, 99999>>>();
+          count = 7;
+          return count;
+        }
+    """
+    tree = write(tmp_path, {"main.cu": source})
+    assert migrate(tree, "--select", "launch-checks").status == 0
+
+    run("nvcc", "main.cu", "-o", "app", cwd=tree)
+    result = run(tree / "app", check=False)
+
+    assert result.returncode == 7
+    assert len(result.stderr.splitlines()) == 1 and result.stderr.startswith("main.cu:")
+
+
+def test_check_ends_with_the_coverage(tmp_path):
+    source = "void a() { k<<<1, 1>>>(); }\nvoid b() { NVTX3_FUNC_RANGE(); k<<<1, 1>>>(); OK(cudaGetLastError()); }\n"
+    tree = write(tmp_path, {"main.cu": source})
+
+    outcome = migrate(tree, "--check", "--select", "launch-checks,ranges")
+
+    assert outcome.status == 1
+    assert outcome.err.endswith("1 of 2 launches checked; 1 of 2 GPU functions ranged\n")
+
+
+def test_a_check_that_takes_the_stream_stays_out_of_graph_capture(tmp_path):
+    source = """
+        void run(cudaStream_t s) {
+          k<<<1, 1, 0, s>>>();
+          RAFT_CHECK_CUDA(s);
+          cudaStreamBeginCapture(s, mode);
+          k<<<2, 1, 0, s>>>();
+          cudaStreamEndCapture(s, &graph);
+        }
+    """
+    tree = write(tmp_path, {"main.cu": source})
+    migrate(tree, "--select", "launch-checks")
+    text = (tree / "main.cu").read_text()
+    assert text.count("RAFT_CHECK_CUDA") == 1 and "cudaPeekAtLastError" in text
+
+
+def test_a_check_that_returns_is_not_put_in_another_function(tmp_path):
+    source = """
+        #define TRY(call) if (call) return 1
+        int first() { k<<<1, 1>>>(); TRY(cudaGetLastError()); return 0; }
+        void second() { k<<<1, 1>>>(); }
+    """
+    tree = write(tmp_path, {"main.cu": source})
+    migrate(tree, "--select", "launch-checks")
+    text = (tree / "main.cu").read_text()
+    assert text.count("TRY(cuda") == 1 and "cudaPeekAtLastError" in text
+
+
+def test_a_misspelt_placeholder_is_an_error(tmp_path):
+    tree = write(tmp_path, {"main.cu": "void run() { k<<<1, 1>>>(); }\n"})
+    outcome = migrate(tree, "--select", "launch-checks", "--launch-check", "CHECK({strem})")
+    assert outcome.status == 2 and "{stream}" in outcome.err
