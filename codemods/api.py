@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from codemods.engine.planner import make_plan
 from codemods.engine.project import Project, find_projects, journal_path
-from codemods.model.change import Finding, Place
+from codemods.model.change import Change, Coverage, Edit, Finding, Place
 from codemods.model.errors import MigrationError
 from codemods.model.options import Options
-from codemods.model.plan import Plan
+from codemods.model.plan import FileChange, Plan
 from codemods.rules import select_rules
 from codemods.settings import Config, Settings, find_config, load_config, with_config
 
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from codemods.model.moves import Moves
 
 __all__ = [
-    *("Change", "Coverage", "Edit", "FileChange", "Finding", "MigrationError", "Place"),
-    *("Plan", "Settings", "apply", "describe_moves", "diff", "plan", "recover", "verify"),
-]
+    "Change", "Coverage", "Edit", "FileChange", "Finding", "MigrationError", "Place", "Plan",
+    "Settings", "apply", "describe_moves", "diff", "plan", "recover", "verify",
+]  # fmt: skip
 
 Paths = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 _DEFAULTS = Settings()

@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any
+from typing import Any, TypeVar
 
 import click
 
@@ -12,6 +12,8 @@ from codemods import __version__, api
 from codemods.report import text
 from codemods.rules import FAMILIES, all_rules, rules_named
 from codemods.settings import CHOICES
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Failure(click.ClickException):
@@ -23,7 +25,7 @@ def _split(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list
     return names if values else None
 
 
-def _list_option(name: str, metavar: str, description: str) -> Any:
+def _list_option(name: str, metavar: str, description: str) -> Callable[[F], F]:
     return click.option(name, multiple=True, callback=_split, metavar=metavar, help=description)
 
 

@@ -41,7 +41,12 @@ def migrate(folder, *arguments):
 def run(*arguments, cwd=None, env=None, check=True, **options):
     environment = {**os.environ, **{name: str(value) for name, value in (env or {}).items()}}
     result = subprocess.run(
-        list(map(str, arguments)), cwd=cwd, env=environment, capture_output=True, text=True, **options
+        list(map(str, arguments)),
+        cwd=cwd,
+        env=environment,
+        capture_output=True,
+        text=True,
+        **options,
     )
     assert not (check and result.returncode), result.stdout + result.stderr
     return result
@@ -49,7 +54,9 @@ def run(*arguments, cwd=None, env=None, check=True, **options):
 
 def git(folder, *arguments):
     identity = ["-c", "user.name=Test", "-c", "user.email=test@example.com"]
-    return run("git", *identity, "-c", "protocol.file.allow=always", *arguments, cwd=folder).stdout.strip()
+    return run(
+        "git", *identity, "-c", "protocol.file.allow=always", *arguments, cwd=folder
+    ).stdout.strip()
 
 
 def commit(folder):
@@ -67,7 +74,9 @@ def write(folder, files):
         if content is None:
             path.unlink()
         else:
-            path.write_bytes(content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode())
+            path.write_bytes(
+                content if isinstance(content, bytes) else dedent(content).lstrip("\n").encode()
+            )
     return Path(folder)
 
 

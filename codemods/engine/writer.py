@@ -65,9 +65,9 @@ class _Step:
             if path.exists():
                 path.chmod(0o600)  # Windows does not delete a read-only file
                 path.unlink()
-        for path in (self.old, self.new) if self.new != self.old else ():
+        for path in filter(None, (self.old, self.new)):
             with contextlib.suppress(OSError):
-                if path and not path.exists():
+                if not path.exists():
                     os.removedirs(path.parent)  # stops at the first folder that is not empty
 
 

@@ -87,7 +87,8 @@ def merge_edits(edits: Iterable[Edit]) -> list[Edit]:
 
 def apply_edits(data: bytes, edits: Iterable[Edit]) -> bytes:
     """Apply edits that `merge_edits` has put in order."""
-    pieces, position = [], 0
+    pieces: list[bytes] = []
+    position = 0
     for edit in edits:
         pieces += (data[position : edit.start], edit.text)
         position = edit.end

@@ -5,11 +5,11 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from os.path import commonprefix
 
 from codemods.engine.project import relative
 from codemods.model.change import Edit, apply_edits
 from codemods.model.plan import FileChange, Plan
+from codemods.model.prefixes import shared_length
 
 _CONTEXT = 3
 # The first old line that changes, the line after the last, and the lines that replace them.
@@ -31,7 +31,7 @@ def path_from(base: str, plan: Plan, path: str) -> str:
 
 def format_patch(plans: Sequence[Plan]) -> bytes:
     base = base_folder(plans) if plans else ""
-    pieces = []
+    pieces: list[bytes] = []
     for plan in plans:
         for file in plan.files:
             new = file.new_path and path_from(base, plan, file.new_path)
@@ -82,8 +82,8 @@ def _replacements(data: bytes, lines: list[bytes], edits: Sequence[Edit]) -> Ite
         base = starts[first]
         shifted = [edit._replace(start=edit.start - base, end=edit.end - base) for edit in together]
         old, new = lines[first:end], _lines(apply_edits(data[base : starts[end]], shifted))
-        head = len(commonprefix([old, new]))
-        tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+        head = shared_length(old, new)
+        tail = shared_length(old[head:][::-1], new[head:][::-1])
         old, new = old[head : len(old) - tail], new[head : len(new) - tail]
         yield from _without_shared_lines(first + head, old, new)
 

@@ -78,7 +78,8 @@ def tokens(source: Source) -> list[re.Match[str]]:
 
 def code_of(source: Source) -> str:
     """The text with its comments blanked."""
-    pieces, position = [], 0
+    pieces: list[str] = []
+    position = 0
     for token in source.derive(tokens):
         if token.lastgroup == "comment":
             pieces += (source.text[position : token.start("comment")], " " * len(token["comment"]))
@@ -174,6 +175,8 @@ def delete_commands(source: Source, commands: list[Command]) -> list[Edit]:
             # Only the `else` has anything left, so it becomes the `if`.
             test = kept[0].condition(source)
             test = f"NOT {test}" if len(kept[0].arguments) == 1 else f"NOT ({test})"
-            edits.append(source.edit(source.line_start(kept[0].start), source.line_start(kept[1].start)))
+            edits.append(
+                source.edit(source.line_start(kept[0].start), source.line_start(kept[1].start))
+            )
             edits.append(source.edit(kept[1].start, kept[1].end, f"if({test})"))
     return edits

@@ -7,7 +7,7 @@ import re
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider
@@ -85,7 +85,7 @@ class _LiteralFinder(cst.CSTVisitor):
         receivers: list[str] = []
         conditions, call = [], ""
         chain = [node, *reversed(self._parents)]
-        for child, parent in zip(chain, chain[1:], strict=False):
+        for child, parent in pairwise(chain):
             receivers += self._receivers(child, parent)
             if isinstance(parent, cst.If | cst.IfExp) and child is not parent.test:
                 conditions.append((self._code(parent.test), child is parent.body))

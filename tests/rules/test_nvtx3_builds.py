@@ -31,12 +31,22 @@ PROJECTS = {
         "Makefile": "LIBS = -L$(CUDA_HOME)/lib64 -lnvToolsExt\n"
         "app:\n\t$(CXX) -I$(CUDA_HOME)/include main.cc $(LIBS) -o app\n"
     },
-    "shell": {"build.sh": "set -e\ng++ -I$CUDA_HOME/include main.cc -L$CUDA_HOME/lib64 -lnvToolsExt -o app\n"},
-    "cmake 3.18": {"CMakeLists.txt": CMAKE % ("3.18", "target_link_libraries(app CUDA::nvToolsExt)")},
-    "cmake 3.25": {"CMakeLists.txt": CMAKE % ("3.25", "target_link_libraries(app CUDA::nvToolsExt)")},
+    "shell": {
+        "build.sh": "set -e\ng++ -I$CUDA_HOME/include main.cc -L$CUDA_HOME/lib64 -lnvToolsExt -o app\n"
+    },
+    "cmake 3.18": {
+        "CMakeLists.txt": CMAKE % ("3.18", "target_link_libraries(app CUDA::nvToolsExt)")
+    },
+    "cmake 3.25": {
+        "CMakeLists.txt": CMAKE % ("3.25", "target_link_libraries(app CUDA::nvToolsExt)")
+    },
     "cmake find_library": {
         "CMakeLists.txt": CMAKE
-        % ("3.18", BY_NAME + "find_library(NVTX nvToolsExt HINTS $ENV{CUDA_HOME}/lib64)\ntarget_link_libraries(app ${NVTX})")
+        % (
+            "3.18",
+            BY_NAME
+            + "find_library(NVTX nvToolsExt HINTS $ENV{CUDA_HOME}/lib64)\ntarget_link_libraries(app ${NVTX})",
+        )
     },
     "meson": {
         "meson.build": """
@@ -109,9 +119,14 @@ def test_same_ranges_on_both_toolkits(project, mode, tmp_path, ranges, cuda_12_8
 
 
 @pytest.mark.parametrize("project", ["make", "cmake 3.18"])
-def test_a_fallback_keeps_the_library_where_it_exists(project, tmp_path, ranges, cuda_12_8, cuda_13):
+def test_a_fallback_keeps_the_library_where_it_exists(
+    project, tmp_path, ranges, cuda_12_8, cuda_13
+):
     ladder = "#if __has_include(<nvToolsExt.h>)\n#include <nvToolsExt.h>\n#else\n#include <nvtx3/nvToolsExt.h>\n#endif"
-    tree = write(tmp_path / "tree", {"main.cc": SOURCE.replace("#include <nvToolsExt.h>", ladder), **PROJECTS[project]})
+    tree = write(
+        tmp_path / "tree",
+        {"main.cc": SOURCE.replace("#include <nvToolsExt.h>", ladder), **PROJECTS[project]},
+    )
     assert ranges(tree, cuda_13) is None
 
     assert migrate(tree).status == 0

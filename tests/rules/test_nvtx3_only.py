@@ -20,8 +20,12 @@ CHOOSERS = [
 def expression(rng, depth=0):
     name = rng.choice([*OTHERS, SELECTOR, SELECTOR])
     if depth > 1 or rng.random() < 0.4:
-        return rng.choice([f"defined({name})", f"!defined({name})", f"defined {name}", name, f"{name} == 1"])
-    joined = rng.choice([" && ", " || "]).join(expression(rng, depth + 1) for _ in range(rng.randint(2, 3)))
+        return rng.choice(
+            [f"defined({name})", f"!defined({name})", f"defined {name}", name, f"{name} == 1"]
+        )
+    joined = rng.choice([" && ", " || "]).join(
+        expression(rng, depth + 1) for _ in range(rng.randint(2, 3))
+    )
     return rng.choice([joined, f"({joined})", f"!({joined})"])
 
 
@@ -41,7 +45,9 @@ def block(rng, depth=0):
 def program(seed):
     rng = random.Random(seed)
     head, is_v3_first = rng.choice(CHOOSERS)
-    first, second = ["#include <nvtx3/nvToolsExt.h>", "#include <nvToolsExt.h>"][:: 1 if is_v3_first else -1]
+    first, second = ["#include <nvtx3/nvToolsExt.h>", "#include <nvToolsExt.h>"][
+        :: 1 if is_v3_first else -1
+    ]
     choice = [head, first, *block(rng, 1), "#else", second, *block(rng, 1), "#endif"]
     if rng.random() < 0.5:
         choice = ["#ifndef C", *choice, "#else", "turned_off", "#endif"]
@@ -50,16 +56,22 @@ def program(seed):
 
 @pytest.mark.parametrize("seed", range(40))
 def test_equals_the_original_with_nvtx3_selected(seed, tmp_path):
-    headers = write(tmp_path / "include", {"nvtx3/nvToolsExt.h": "three\n", "nvToolsExt.h": "two\n"})
+    headers = write(
+        tmp_path / "include", {"nvtx3/nvToolsExt.h": "three\n", "nvToolsExt.h": "two\n"}
+    )
     write(tmp_path, {"original.c": program(seed), "tree/main.c": program(seed)})
 
     assert migrate(tmp_path / "tree", "--select", "nvtx3-only").findings == []
 
     def preprocessed(path, macros):
-        return run("gcc", "-E", "-P", f"-I{headers}", *(f"-D{m}" for m in macros), tmp_path / path).stdout.split()
+        return run(
+            "gcc", "-E", "-P", f"-I{headers}", *(f"-D{m}" for m in macros), tmp_path / path
+        ).stdout.split()
 
     collapsed = (tmp_path / "tree/main.c").read_text()
     assert SELECTOR not in collapsed and "<nvToolsExt.h>" not in collapsed
     for setting in product([False, True], repeat=len(OTHERS)):
         macros = [name for name, is_set in zip(OTHERS, setting, strict=True) if is_set]
-        assert preprocessed("tree/main.c", macros) == preprocessed("original.c", [*macros, SELECTOR])
+        assert preprocessed("tree/main.c", macros) == preprocessed(
+            "original.c", [*macros, SELECTOR]
+        )

@@ -14,7 +14,17 @@ struct NVTXScopedRange { NVTXScopedRange(int) { puts("tvm"); } };
 } }
 """
 NAMESPACES = ["tvm", "runtime", "support", "app", "detail"]
-PLACES = ["tvm::runtime", "::tvm::runtime", "runtime", "tvm", "app", "detail", "support", "rt", "::app"]
+PLACES = [
+    "tvm::runtime",
+    "::tvm::runtime",
+    "runtime",
+    "tvm",
+    "app",
+    "detail",
+    "support",
+    "rt",
+    "::app",
+]
 SPELLINGS = ["", "", "", "", "::", *(f"{place}::" for place in PLACES)]
 
 
@@ -34,7 +44,9 @@ class Program:
         if depth < 3 and self.random.random() < 0.4:
             opened = pick([*NAMESPACES, "tvm::runtime" if depth == 0 else "inner"])
             return [f"namespace {opened} {{", *self.block(depth + 1), "}"]
-        local = pick(["", "", f"using namespace {pick(PLACES)};", f"using {pick(PLACES)}::NVTXScopedRange;"])
+        local = pick(
+            ["", "", f"using namespace {pick(PLACES)};", f"using {pick(PLACES)}::NVTXScopedRange;"]
+        )
         own = f'struct NVTXScopedRange {{ NVTXScopedRange(int) {{ puts("own {number}"); }} }};'
         choices = {
             f"using namespace {pick(PLACES)};": 5,
@@ -56,17 +68,25 @@ def valid_program(seed, folder, include):
     program = Program(seed)
     files = {
         "common.h": ["#include <tvm/runtime/nvtx.h>", *program.block(0)],
-        "main.cc": ['#include "common.h"', *(n for _ in range(6) for n in program.block(0)), "int main() {}"],
+        "main.cc": [
+            '#include "common.h"',
+            *(n for _ in range(6) for n in program.block(0)),
+            "int main() {}",
+        ],
     }
-    while True:
+    for _ in range(50):
         write(folder, {name: "\n".join(lines) + "\n" for name, lines in files.items()})
-        result = run("g++", "-std=c++17", "-fsyntax-only", f"-I{include}", "main.cc", cwd=folder, check=False)
+        result = run(
+            "g++", "-std=c++17", "-fsyntax-only", f"-I{include}", "main.cc", cwd=folder, check=False
+        )
         errors = [line.split(":")[:2] for line in result.stderr.splitlines() if " error: " in line]
         if not errors:
             return
         for name, number in errors:
             line = files[name][int(number) - 1]
-            files[name][int(number) - 1] = 'extern "C++" {' if line.endswith("{") else "//"
+            if line != "}":
+                files[name][int(number) - 1] = 'extern "C++" {' if line.endswith("{") else "//"
+    raise AssertionError(result.stderr)
 
 
 def behaviour(folder, include):

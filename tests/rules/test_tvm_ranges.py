@@ -18,7 +18,9 @@ MAIN = """
 HEAD = "cmake_minimum_required(VERSION 3.18)\nproject(app CXX)\n"
 TARGET = "add_executable(app main.cc)\ntarget_link_libraries(app PRIVATE tvm_runtime)\n"
 LAYOUTS = {
-    "tvm first": {"CMakeLists.txt": f"{HEAD}set(HOME 3rdparty/tvm)\nadd_subdirectory(${{HOME}})\n{TARGET}"},
+    "tvm first": {
+        "CMakeLists.txt": f"{HEAD}set(HOME 3rdparty/tvm)\nadd_subdirectory(${{HOME}})\n{TARGET}"
+    },
     "target first": {"CMakeLists.txt": f"{HEAD}{TARGET}add_subdirectory(3rdparty/tvm)\n"},
     "in a folder": {
         "CMakeLists.txt": f"{HEAD}add_subdirectory(3rdparty)\n{TARGET}",

@@ -92,6 +92,7 @@ def _losses(track: Track, old: Snapshot, new: Snapshot) -> Iterator[Loss]:
         return any(n.startswith(prefix) for p in new.reach(path) for n in new.names(new.files[p]))
 
     for namespace in sorted(namespaces_of(old.names(old.files[before]))):
-        if not declares(after, namespace):
-            if keepers := sorted(public_name(p) for p in new.public if declares(p, namespace)):
-                yield Loss(before, namespace=namespace, unless=tuple(keepers))
+        if declares(after, namespace):
+            continue
+        if keepers := sorted(public_name(p) for p in new.public if declares(p, namespace)):
+            yield Loss(before, namespace=namespace, unless=tuple(keepers))

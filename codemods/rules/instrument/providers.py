@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from functools import cache, reduce
 from operator import and_
-from os.path import commonprefix
 
 from codemods.model.change import Edit
 from codemods.model.languages import CPP, is_header
+from codemods.model.prefixes import shared_folders
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -58,7 +58,10 @@ class Providers:
             return [source for source in map(self._tree.read, paths) if source]
         if name == "fprintf" or name.endswith("nvtx::range") or name.startswith("nvtx3::"):
             return []
-        pattern = rf"\b(?:(?:class|struct)\b[^;{{}}()]*\b{last}\s*[{{:]|using\s+{last}\s*=|void\s+{last}\s*\()"
+        pattern = (
+            rf"\b(?:(?:class|struct)\b[^;{{}}()]*\b{last}\s*[{{:]"
+            rf"|using\s+{last}\s*=|void\s+{last}\s*\()"
+        )
         return [s for s in self._tree.find([last], [CPP]) if re.search(pattern, s.derive(code_of))]
 
     def provide(
@@ -80,7 +83,7 @@ class Providers:
             each for each in definers if is_header(each.path) and self._can_include(source, each)
         ]
         if headers:
-            nearest = max(headers, key=lambda header: len(commonprefix([header.path, source.path])))
+            nearest = max(headers, key=lambda header: shared_folders(header.path, source.path))
             return self.include(source, offset, guarded(self._spelling(source, nearest), guard))
         if known and not definers:
             return self.include(source, offset, guarded(include_line(known[0]), guard))
@@ -120,7 +123,7 @@ class Providers:
         return common & self._graph.where("outside", lambda node: isinstance(node, str))
 
     def _can_include(self, source: Source, header: Source) -> bool:
-        """Whether the header is safe to add: guarded, with nothing that could clash or be missing."""
+        """Whether the header is guarded, and has nothing that could clash or be missing."""
         graph = self._graph
         is_guarded = "pragma once" in header.text or header.derive(conditionals_of).guard
         own = {macro.name for macro in source.derive(macros_of)}

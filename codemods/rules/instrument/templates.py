@@ -34,7 +34,7 @@ def given_template(option: str, text: str, known: Collection[str]) -> tuple[str,
 
 
 def fill(template: str, code: Mapping[str, str], texts: Mapping[str, str]) -> str:
-    """Inside a string literal, a placeholder gives its text, escaped. Outside, it gives its code."""
+    """Inside a string literal, a placeholder gives its text, escaped. Outside, its code."""
     blanked = blank_opaque(template)
 
     def value(match: re.Match[str]) -> str:

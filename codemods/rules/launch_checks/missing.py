@@ -68,7 +68,7 @@ class _Checker:
         for launch in unchecked:
             problem = obstacle(source, launch)
             if self._macros.is_device_code(source, self._graph.outline(source).at(launch.start)):
-                problem = "it is in device code, where a host check does not compile; test cudaGetLastError()"
+                problem = "it is in device code, where a host check fails; test cudaGetLastError()"
             edits = None if problem else self._edits(source, launch)
             if edits:
                 yield source.change(launch.start, "check this launch", edits)
@@ -91,7 +91,9 @@ class _Checker:
             and "{stream}" in template
             and (is_argument or has_comment or not is_repeatable(self._graph, source, launch))
         ):
-            name = unused_name("launch_stream", code[launch.start : launch.end], self._macros.bodies)
+            name = unused_name(
+                "launch_stream", code[launch.start : launch.end], self._macros.bodies
+            )
             setup, stream = f"auto&& {name} = {source.text[slice(*launch.stream)]};", name
             edits.append(source.edit(*launch.stream, name))
         kernel = " ".join(source.text[launch.start : launch.chevrons].split())

@@ -108,7 +108,7 @@ class Losses:
                 return
 
     def _reliances(self, loss: Loss, source: Source, start: int, end: int) -> Iterator[int]:
-        """Where the file needs the lost thing: in its own code, or in a header that relies on it."""
+        """Where the file needs the lost thing, itself or for a header that relies on it."""
         yield from self._uses(loss, source)
         graph = self._graph
 

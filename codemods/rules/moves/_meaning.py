@@ -120,7 +120,11 @@ class Resolver:
         """The shortest usual spelling that is sure to mean `new` here."""
         absolute = ("", *new)
         scopes = self._graph.outline(source).at(offset).chain()
-        if parts[0] == "" or macro_at(source, offset) or any(s.twins and s.holds_declarations for s in scopes):
+        if (
+            parts[0] == ""
+            or macro_at(source, offset)
+            or any(s.twins and s.holds_declarations for s in scopes)
+        ):
             return absolute
         site = self.lookup.site(source, offset, lambda path: path not in self._table.names)
         is_namespace = self._table.names[old].kind == "namespace"

@@ -15,10 +15,9 @@ from . import needles_for
 
 _SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "lib")
 _OWN_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_\w*DIR\}|\$\((?:CURDIR|(?:top_)?srcdir)\)")
-_STANDARD_HEADERS = frozenset(
-    f"{name}.h"
-    for name in ("assert", "ctype", "errno", "float", "limits", "locale", "math", "memory")
-    + ("signal", "stddef", "stdint", "stdio", "stdlib", "string", "time", "unistd", "cuda")
+_STANDARD_HEADER = (
+    r"(?:assert|ctype|errno|float|limits|locale|math|memory|signal|std(?:def|int|io|lib)|string"
+    r"|time|unistd|cuda)\.h"
 )
 _STALE = "and had none in the followed commits"
 
@@ -153,7 +152,7 @@ class PathMatcher:
             return f"it cannot tell where {variable.strip('(, ')} leads" if is_open else None
         if prefix.strip("./"):
             return "" if not root and mentions(prefix, library) else None
-        if tail in _STANDARD_HEADERS or self._is_in_other_submodule(tail, library):
+        if re.fullmatch(_STANDARD_HEADER, tail) or self._is_in_other_submodule(tail, library):
             return None
         if is_searched and (
             tail.count("/") > 1 or (is_include and ("/" in tail or "src" not in root))

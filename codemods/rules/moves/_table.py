@@ -4,11 +4,11 @@ import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from os.path import commonprefix
 
 from codemods.model.errors import Unreadable
 from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
 from codemods.model.moves import NAME_KINDS, Move, Moves
+from codemods.model.prefixes import shared_folders
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
@@ -127,7 +127,7 @@ class Table:
     def ties(self, source: Source, move: Move) -> list[str]:
         """A file's changes go together, and with the move of the copy that it builds against."""
         copies = [path for path, old in self.copies.items() if self._family(old) == move.family]
-        nearest = max(copies, key=lambda p: commonprefix([p, source.path]).count("/"), default=None)
+        nearest = max(copies, key=lambda p: shared_folders(p, source.path), default=None)
         return [key_of(path) for path in (source.path, nearest) if path]
 
     def _family(self, old: str) -> str | None:

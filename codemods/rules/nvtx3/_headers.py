@@ -47,7 +47,7 @@ class Headers:
                 if kind == WRONG_GATE and not self._usage.drops_fallbacks:
                     message = (
                         "this version test still picks the legacy header on CUDA 12.9, which lacks "
-                        "it; pick NVTX3 from 12090 on, or drop the fallback with --select nvtx3-only"
+                        "it; pick NVTX3 from 12090 on, or use --select nvtx3-only"
                     )
                     yield source.finding(include.start, message, keys)
             hoisted: list[Include] = []
@@ -137,7 +137,7 @@ class Headers:
 
     @cached_property
     def _fallback_company(self) -> dict[str, str]:
-        """For each file that shares a translation unit with a fallback that may pick v2: that one."""
+        """For each file, a fallback in the same translation unit that may pick v2."""
         live = {use.path for use in self._usage.uses if use.kind == LIVE_FALLBACK}
         company = {}
         for path in sorted(live) if not self._usage.drops_fallbacks else ():
@@ -167,7 +167,9 @@ class Headers:
             for word in code[d.argument : d.end].split()[:1]
         }
         passes_header = inner and any(
-            scope.start < each.start < inner[-1].directive.start and not legacy_name(each.path) and not conditionals.excludes(include.start, each.start)
+            scope.start < each.start < inner[-1].directive.start
+            and not legacy_name(each.path)
+            and not conditionals.excludes(include.start, each.start)
             for each in includes_of(source)
         )
         return (

@@ -26,7 +26,12 @@ class Linking:
         self._usage = tree.shared(Usage)
 
     def results(self) -> Iterator[Change | Finding]:
-        handled = (languages.CPP, languages.FOREIGN, languages.OTHER_BUILD, *languages.BUILD_LANGUAGES)
+        handled = (
+            languages.CPP,
+            languages.FOREIGN,
+            languages.OTHER_BUILD,
+            *languages.BUILD_LANGUAGES,
+        )
         files = [s for s in self._tree.find(["nvToolsExt"], handled) if re.search(LEGACY, s.text)]
         links = []
         for result in self._tree.each(self._links_in, files):
@@ -70,14 +75,14 @@ class Linking:
         if VENDORED in served:
             if link.is_for_library and not re.search(r"(?i)nv(?:tx|tools)\w*[/\\]lib", source.text):
                 message = (
-                    f"{served[VENDORED].path} includes the project's own copy of the legacy header, "
+                    f"{served[VENDORED].path} includes a vendored copy of the legacy header, "
                     "but CUDA 12.9 removed the library; vendor NVTX3 in its place, and link dl"
                 )
                 yield Finding(link.place, message, ties)
             return
         if NEEDS_LIBRARY in served and link.is_for_library:
             message = (
-                f"{served[NEEDS_LIBRARY].path} calls NVTX without its header, so it needs a library, "
+                f"{served[NEEDS_LIBRARY].path} needs a library, as it calls NVTX directly, "
                 f"and CUDA 12.9 removed this one; {INTEROP_REMEDY}"
             )
             yield Finding(link.place, message, ties)

@@ -213,7 +213,7 @@ class CMakeLinks:
         link = Link(source.place(command.start), is_fallback=_if_found(variable) in self._code)
         link = link._replace(is_windows="_1" in names and not re.search(r"nvToolsExt(?!\d)", names))
         if not self._project.roles(variable) <= {LINKED}:
-            problem = f"from CUDA 12.9 on this finds nothing, and {variable} is not just linked; {_REMEDY}"
+            problem = f"CUDA 12.9 removed this, and {variable} is not just linked; {_REMEDY}"
             yield link._replace(
                 problem=problem, is_fallback=link.is_fallback or "nvtx3" in self._code
             )

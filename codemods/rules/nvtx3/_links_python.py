@@ -19,6 +19,7 @@ _NOT_LINKED = r"(?i)exists|isfile|remove|exclude|package|bundle|copy|keywords"
 _LOADS = r"CDLL|LoadLibrary|dlopen|find_library|WinDLL"
 _WINDOWS = r"""(?i)win32|windows|["']nt["']|["']win["']|msvc|is_win"""
 _UNIX = r"(?i)linux|posix|darwin|unix"
+_LOAD_REMEDY = "CUDA 12.9 removed this library; load libnvtx3interop.so.1 where it is missing"
 
 
 def python_links(source: Source) -> Iterator[Link | Finding]:
@@ -39,8 +40,7 @@ def python_links(source: Source) -> Iterator[Link | Finding]:
                 word["file"] and _is_loaded(source, literal.receivers)
             ):
                 if "nvtx3interop" not in source.text:
-                    message = "CUDA 12.9 removed this library; load libnvtx3interop.so.1 where it is missing"
-                    yield fragment.finding(word.start(), message)
+                    yield fragment.finding(word.start(), _LOAD_REMEDY)
             elif link := _link(source, fragment, word, receivers):
                 tests = " ".join(test for test, _ in literal.conditions)
                 siblings = literal.element.siblings if literal.element else ""
@@ -87,14 +87,16 @@ def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: st
         return link._replace(problem=problem, is_fallback="nvtx3" in source.text)
     is_build = re.search(_IS_BUILD, source.text)
     is_linked = is_build and (re.search(_LINKS, receivers) or _is_passed_on(source, fragment))
-    if is_build and word[0] == fragment.text and element and not (is_linked or is_flag) and word["name"]:
+    if (
+        is_build
+        and word[0] == fragment.text
+        and element
+        and not (is_linked or is_flag)
+        and word["name"]
+    ):
         problem = 'if this is linked, write "dl" in its place: CUDA 12.9 removed the library'
         return None if re.search(_NOT_LINKED, receivers) else link._replace(problem=problem)
-    if (
-        word["header"]
-        or re.search(_NOT_LINKED, receivers)
-        or not (is_flag or is_linked)
-    ):
+    if word["header"] or re.search(_NOT_LINKED, receivers) or not (is_flag or is_linked):
         return None
     if word["file"] and not re.search(r"(?i)link|ld_?flags|extra_objects", receivers):
         return None

@@ -155,7 +155,7 @@ def _remove(source: Source, start: int, end: int) -> Edit:
 
 
 def _meson(source: Source, word: re.Match[str], call: str, link: Link) -> Link | None:
-    code, (start, end) = word.string, word.span()
+    code, start = word.string, word.start()
     if word["header"]:
         edit = source.insert(start, "nvtx3/")
         return link._replace(

@@ -27,7 +27,8 @@ _SCOPES = ("PUBLIC", "PRIVATE", "INTERFACE")
 def check(tree: Tree) -> Iterator[Change | Finding]:
     names = list(tree.shared(Choices).selectors)
     pattern = re.compile(
-        rf"""(?<![^\s;"'=>(,\[:])([-/]D ?)?(?:{"|".join(names)})(?:=(?:\$[{{(]\w+[}})]|\w+))?(?![\w=])"""
+        rf"""(?<![^\s;"'=>(,\[:])([-/]D ?)?(?:{"|".join(names)})"""
+        r"(?:=(?:\$[{(]\w+[})]|\w+))?(?![\w=])"
     )
 
     def remove(source: Source) -> Iterator[Change | Finding]:

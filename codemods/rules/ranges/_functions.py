@@ -106,7 +106,7 @@ class Functions:
 
 
 def display_name(source: Source, function: Scope) -> str:
-    """A function's own name. A macro that defines one, such as `TEST(a, b)`, gives its arguments."""
+    """A function's own name. A macro such as `TEST(a, b)` gives its arguments."""
     head, start = function.head, function.head_start
     opening = start + head.parameters
     if len(head.name) == 1 and re.fullmatch(r"[A-Z_]*TEST[A-Z_]*", head.name[0]):

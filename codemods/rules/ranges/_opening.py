@@ -1,11 +1,11 @@
 """Chooses the statement that opens a range in a function, and makes sure that it compiles."""
 
-import posixpath
 import re
 from functools import cached_property
 
 from codemods.model.change import Edit
 from codemods.model.languages import CPP
+from codemods.model.prefixes import shared_length
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules.instrument.providers import Providers, name_in
@@ -86,7 +86,7 @@ class Openings:
             return (
                 idiom if function.path[: len(idiom.namespace[:1])] == idiom.namespace[:1] else None
             )
-        shared = len(posixpath.commonprefix([home, function.path]))
+        shared = shared_length(home, function.path)
         name = "::".join((*home[shared:], *parts))
         return idiom._replace(template=idiom.template.replace(idiom.name, name, 1))
 

@@ -29,7 +29,7 @@ from ._opening import Openings
 
 _NO_WAY = (
     "this function has no range, and NVTX3's header cannot be added to its file: it meets the "
-    "legacy header, or is included inside a namespace; run the nvtx3 family first, or add it by hand"
+    "legacy header, or is included inside a namespace; run the nvtx3 family, or add it by hand"
 )
 
 

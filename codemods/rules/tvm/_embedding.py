@@ -139,9 +139,10 @@ def _sites(source: Source, tvm_roots: list[str]) -> Iterator[Command]:
             places = {posixpath.normpath(posixpath.join(folder, tail)) + "/" for tail in tails}
             if any(map(_TVM_FOLDER.search, values)) or not places.isdisjoint(tvm_roots):
                 yield command
-        elif command.name in ("fetchcontent_makeavailable", "cpmaddpackage"):
-            if any(re.search(r"(?i)(?:^|/)tvm(?:$|[#@])", value) for value in command.values):
-                yield command
+        elif command.name in ("fetchcontent_makeavailable", "cpmaddpackage") and any(
+            re.search(r"(?i)(?:^|/)tvm(?:$|[#@])", value) for value in command.values
+        ):
+            yield command
 
 
 def _is_early(source: Source, sites: list[Command]) -> bool:

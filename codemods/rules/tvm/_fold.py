@@ -169,7 +169,8 @@ class Fold:
             r"(?m)(?:^[ \t]*//.*\n)*\Z",
             source.text[max(0, defined.start - 2000) : source.line_start(defined.start)],
         )
-        text = f"{comment[0] if comment else ''}{specifiers}({', '.join(parameters)}{qualifiers} {body}"
+        head = f"{specifiers}({', '.join(parameters)}{qualifiers}"
+        text = f"{comment[0] if comment else ''}{head} {body}"
         # Indenting would change a raw string or a spliced line.
         return text if re.search(r'R"|\\\n', text) else re.sub(r"\n(?=[^#\n])", "\n" + indent, text)
 

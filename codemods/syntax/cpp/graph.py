@@ -3,9 +3,9 @@
 import posixpath
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
-from os.path import commonprefix
 
 from codemods.model.languages import CPP, language_of
+from codemods.model.prefixes import shared_folders
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -127,7 +127,7 @@ class IncludeGraph:
             ]
         if len(fitting) < 2:
             return fitting[0] if fitting else None
-        return min(fitting, key=lambda p: (-commonprefix([p, folder + "/"]).count("/"), len(p), p))
+        return min(fitting, key=lambda p: (-shared_folders(p, folder + "/"), len(p), p))
 
     def target(self, source: Source, include: Include) -> Node:
         path = self.resolve(source.path, include.path, include.delimiter)

@@ -117,7 +117,11 @@ def delete_directives(source: Source, directives: list[Directive]) -> list[Edit]
             spans[group.start] = group.end
         elif len(kept) < len(group.branches):
             spans[kept[-1].end] = source.line_start(group.branches[-1].end) - 1
-        elif len(kept) == 2 and not kept[1].condition and is_empty(kept[0].directive.end, kept[0].end):
+        elif (
+            len(kept) == 2
+            and not kept[1].condition
+            and is_empty(kept[0].directive.end, kept[0].end)
+        ):
             # Only the `#else` has anything left, so it becomes the `#if`.
             spans[group.start] = source.line_start(kept[0].end) - 1
             opener = under_condition("", negated(kept[0].condition)).partition("\n")[0]

@@ -77,7 +77,8 @@ def directives_of(source: Source) -> list[Directive]:
 
 def statements_of(source: Source) -> str:
     """The code alone, with the directives blanked too."""
-    code, pieces, position = source.derive(code_of), [], 0
+    pieces: list[str] = []
+    code, position = source.derive(code_of), 0
     for directive in source.derive(directives_of):
         pieces += (code[position : directive.start], " " * (directive.end - directive.start))
         position = directive.end

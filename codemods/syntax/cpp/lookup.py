@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Mapping
 from itertools import accumulate
 from operator import or_
-from os.path import commonprefix
 from typing import NamedTuple
 
+from codemods.model.prefixes import shared_length
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -120,7 +120,7 @@ class Lookup:
         outer, head = self._paths[scope.parent] if scope.parent else (), scope.head
         if head.kind in (NAMESPACE, LINKAGE):
             return outer if head.is_inline else outer + head.name
-        own = (f"@{id(source)}:{scope.start}",)
+        own: Path = (f"@{id(source)}:{scope.start}",)
         if head.kind == CLASS and head.name:
             own = head.name[-1:]
         self._paths[scope] = outer + own  # stands in while the qualifier is looked up
@@ -143,7 +143,7 @@ class Lookup:
         nominated: dict[Path, list[Meaning]] = {}
         for scope in self.enclosing(site.source, site.offset):
             for target in self._nominated(site, scope):
-                shared = tuple(commonprefix([scope, target.path]))
+                shared = scope[: shared_length(scope, target.path)]
                 nominated.setdefault(shared, []).append(target)
             here = self._declared(site, scope, name, types_only)
             here = here or self._inherited(site, scope, name, types_only, set())

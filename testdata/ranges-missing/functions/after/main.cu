@@ -1,3 +1,4 @@
+#include <thrust/execution_policy.h>
 #include <thrust/fill.h>
 #include <nvtx3/nvToolsExt.h>
 

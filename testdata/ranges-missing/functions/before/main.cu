@@ -1,3 +1,4 @@
+#include <thrust/execution_policy.h>
 #include <thrust/fill.h>
 
 #define HD __host__ __device__
