@@ -35,15 +35,15 @@ class Program:
         self.random = random.Random(seed)
         self.count = 0
 
-    def block(self, depth):
-        return [line for _ in range(self.random.randint(2, 6)) for line in self.item(depth)]
+    def block(self, path=()):
+        return [line for _ in range(self.random.randint(2, 6)) for line in self.item(path)]
 
-    def item(self, depth):
+    def item(self, path):
         pick, self.count = self.random.choice, self.count + 1
         number, name = self.count, pick(SPELLINGS) + "NVTXScopedRange"
-        if depth < 3 and self.random.random() < 0.4:
-            opened = pick([*NAMESPACES, "tvm::runtime" if depth == 0 else "inner"])
-            return [f"namespace {opened} {{", *self.block(depth + 1), "}"]
+        if len(path) < 3 and self.random.random() < 0.4:
+            opened = pick([*NAMESPACES, "inner" if path else "tvm::runtime"])
+            return [f"namespace {opened} {{", *self.block((*path, opened)), "}"]
         local = pick(
             ["", "", f"using namespace {pick(PLACES)};", f"using {pick(PLACES)}::NVTXScopedRange;"]
         )
@@ -51,8 +51,8 @@ class Program:
         choices = {
             f"using namespace {pick(PLACES)};": 5,
             f"namespace rt = {pick(PLACES)};": 1,
-            f"using {pick(PLACES)}::NVTXScopedRange;": 1,
-            own: 1,
+            f"using {pick(PLACES)}::NVTXScopedRange;": path != ("tvm", "support"),
+            own: path != ("tvm", "support"),
             f"int v{number} = [] {{ {local} {name} r(1'0); return 0; }}();": 7,
             f"using A{number} = {name}; A{number} v{number}(1);": 1,
             f"struct D{number} : {name} {{ D{number}() : NVTXScopedRange(1) {{}} }} v{number};": 1,
@@ -67,10 +67,10 @@ def valid_program(seed, folder, include):
     """Comments out the lines that g++ rejects, until it accepts the rest."""
     program = Program(seed)
     files = {
-        "common.h": ["#include <tvm/runtime/nvtx.h>", *program.block(0)],
+        "common.h": ["#include <tvm/runtime/nvtx.h>", *program.block()],
         "main.cc": [
             '#include "common.h"',
-            *(n for _ in range(6) for n in program.block(0)),
+            *(n for _ in range(6) for n in program.block()),
             "int main() {}",
         ],
     }

@@ -53,17 +53,22 @@ def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
         except Unreadable:
             continue  # reported below
     for source in sources:
-        table.graph.bit(source)
+        table.graph.reach(source)
     losses = Losses(table, resolver.lookup, sources)
     yield from losses.outcomes
+
+    contested = resolver.contested_names()
 
     def follow(file: Source) -> Iterator[Outcome]:
         for source in code_in(file):
             yield from follow_includes(table, source, losses.additions.get(source, {}))
-            if (names := table.names_in(source.text)) or any(spliced_words(source.text)):
+            names = {*table.names_in(source.text), *(n for n in contested if n in source.text)}
+            if names or any(spliced_words(source.text)):
                 yield from Symbols(table, resolver, source).follow(names)
 
     reliant = [source for source in losses.additions if table.tree.read(source.path) is source]
+    users = table.graph.users(file.path for file in files) if contested else ()
+    reliant += filter(None, map(table.tree.read, sorted(set(users) - table.copies.keys())))
     yield from table.tree.each(follow, list(dict.fromkeys([*files, *reliant])))
 
 

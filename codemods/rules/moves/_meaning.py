@@ -21,43 +21,70 @@ class Resolver:
         self._table = table
         self._graph = table.graph
         self._own: dict[str, bool] = {}
-        outside = {path: move.kind == "namespace" for path, move in table.names.items()}
         self._arrivals = {as_path(m.new): m for m in table.names.values() if m.new}
-        outside |= {path: move.kind == "namespace" for path, move in self._arrivals.items()}
         # What the upstream still declares under the same last name may be what the code means.
-        last_names = {path[-1] for path in outside}
+        last_names = {path[-1] for path in (*table.names, *self._arrivals)}
         kept = map(as_path, table.moves.upstream.names if table.moves.upstream else ())
-        outside |= {path: False for path in kept if path[-1] in last_names and path not in outside}
-        outside |= {path[:length]: True for path in outside for length in range(1, len(path))}
-        self.lookup = Lookup(table.graph, outside, table.is_fallback)
+        known = {*table.names, *(p for p in kept if p[-1] in last_names and p not in self._arrivals)}
+        known |= {path[:length] for path in known for length in range(1, len(path))}
+        # The names and namespaces that only the move brings, each with the moves that do.
+        self._new: dict[Path, list[Move]] = {}
+        for path, move in self._arrivals.items():
+            for prefix in {path[:length] for length in range(1, len(path) + 1)} - known:
+                self._new.setdefault(prefix, []).append(move)
+        self._library = known | self._new.keys()
+        self.lookup = Lookup(table.graph, self._library, self._is_included, table.is_fallback)
 
     def before(self, source: Source, offset: int, parts: Path, is_qualifier: bool) -> list[Meaning]:
         """What the name meant, wherever it is compiled."""
-        found = self._at(source, offset, parts, is_qualifier)
+        found = self.lookup.meant(source, offset, parts, is_qualifier)
         if macro := macro_at(source, offset):
             if len(parts) == 1 and (not found or self._is_also_own(parts[0])):
                 sites = self._expansions(macro, {macro.name})
-                found = [m for site in sites for m in self._at(*site, parts, is_qualifier)] or found
+                found = [m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)] or found
             if not found and not self._is_also_own(parts[-1]):
                 found = self._reached(source, parts)
         elif not found and is_header(source.path) and source.language == CPP:
             # A header that is not self-contained gets its context from where it is included.
             for includer, include in self._graph.include_sites(source):
-                found += self._at(includer, include.start, parts, is_qualifier)
+                found += self.lookup.meant(includer, include.start, parts, is_qualifier)
         return list(dict.fromkeys(found))
 
-    def _at(self, source: Source, offset: int, parts: Path, is_qualifier: bool) -> list[Meaning]:
+    def _is_included(self, site: Site, path: Path) -> bool:
+        if path in self._new:
+            return any(self._reaches_new(site, move) for move in self._new[path])
+        move = self._table.names.get(path)
+        return not (move and move.header) or self._reaches(site, move.header)
+
+    def contested_names(self) -> set[str]:
+        """The last parts of new names that the project also has for something of its own."""
+        return {
+            path[-1]
+            for path in self._new
+            if path not in self._arrivals or self._arrivals[path].kind == "namespace"
+            for scope, _ in self.lookup.kinds(path[-1])
+            if (*scope, path[-1]) not in self._library
+        }
+
+    def clash(self, source: Source, offset: int, path: Path) -> Move | None:
+        """The move that gives the upstream a name that the project defines here."""
+        move, site = self._arrivals.get(path), self.lookup.site(source, offset)
+        return move if move and move.header and self._reaches(site, move.header) else None
+
+    def captor(
+        self, source: Source, offset: int, parts: Path, is_qualifier: bool, own: Meaning
+    ) -> Move | None:
+        """The move whose new name would hide the project's own here, or make it ambiguous."""
         site = self.lookup.site(source, offset)
+        brought = []
 
-        def is_included(path: Path) -> bool:
-            if path in self._table.names and path not in self._arrivals:
-                header = self._table.names[path].header
-                return not header or self._reaches(site, header)
-            return path not in self._arrivals or self._reaches_new(site, self._arrivals[path])
+        def is_declared(path: Path) -> bool:
+            moves = self._new.get(path, ())
+            brought.extend(m for m in moves if not m.header or self._reaches(site, m.header))
+            return any(move in brought for move in moves) or self._is_included(site, path)
 
-        # The name compiled, so if nothing else explains it, the library's header came somehow.
-        found = self.lookup.resolve(site._replace(knows=is_included), parts, is_qualifier)
-        return found or self.lookup.resolve(site, parts, is_qualifier)
+        found = self.lookup.resolve(site._replace(knows=is_declared), parts, is_qualifier)
+        return brought[0] if brought and {m.path for m in found} != {own.path} else None
 
     def _reaches(self, site: Site, header: str) -> bool:
         own = self._table.matches(site.source)
@@ -126,12 +153,14 @@ class Resolver:
             or any(s.twins and s.holds_declarations for s in scopes)
         ):
             return absolute
-        site = self.lookup.site(source, offset, lambda path: path not in self._table.names)
+        site = self.lookup.site(source, offset, self._outlives)
         is_namespace = self._table.names[old].kind == "namespace"
         if old[:-1] == new[:-1] or old[-1] == new[-1]:
             in_place = (*parts[:-1], new[-1])
             found = self.lookup.resolve(site, in_place, is_namespace)
-            if found and all(meaning.path == new and meaning.is_certain for meaning in found):
+            owners = {owner.path for owner in self.lookup.resolve(site, parts[:1], True)}
+            is_clear = len(parts) == 1 or len(owners) == 1
+            if is_clear and found and all(m.path == new and m.is_certain for m in found):
                 return in_place
         if is_header(source.path) and source.language == CPP:
             # What its includers declare first can hide a name too.
@@ -143,6 +172,9 @@ class Resolver:
                 is_plain = {meaning.path for meaning in found} == {new[: length + 1]}
                 return new[length:] if is_plain else absolute
         return absolute
+
+    def _outlives(self, path: Path) -> bool:
+        return path not in self._table.names or self._table.names[path].kind == "namespace"
 
     def is_declarable(self, source: Source, offset: int, old: Path) -> bool:
         """Whether a using-declaration here finds the name for sure, and clashes with nothing."""

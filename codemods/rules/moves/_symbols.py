@@ -9,7 +9,7 @@ from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.syntax.cpp.heads import CLASS, NAMESPACE
 from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, spliced_words, token_before
-from codemods.syntax.cpp.lookup import Meaning
+from codemods.syntax.cpp.lookup import OUTSIDE, Meaning
 from codemods.syntax.cpp.macros import macro_at
 from codemods.syntax.cpp.names import (
     ALIAS,
@@ -20,6 +20,7 @@ from codemods.syntax.cpp.names import (
     Path,
     Written,
     declaration_at,
+    qualified_at,
     statement_before,
     written_at,
 )
@@ -44,21 +45,18 @@ class Symbols:
         self._code = source.derive(code_of)
         self._outline = table.graph.outline(source)
         self._is_copy = source.path in table.copies
+        self._settled_from = len(self._code)
         self._reported: set[Path] = set()
         self._bare: dict[Path, list[tuple[Written, Outcome]]] = {}
 
-    def follow(self, names: list[str]) -> Iterator[Outcome]:
+    def follow(self, names: set[str]) -> Iterator[Outcome]:
         found = [(at, name) for name in names for at in occurrences(self._code, name)]
-        edited_from = len(self._code) + 1
         outcomes = []
         # From the end, so that a name is seen before its qualifier, which its edit may replace.
         for offset, name in sorted(found, reverse=True):
-            written = self._written(offset, name) if offset < edited_from else None
+            written = self._written(offset, name) if offset < self._settled_from else None
             if written and (outcome := self._follow(written)):
                 outcomes.append(outcome)
-                edits = getattr(outcome.result, "edits", ())
-                if edits and edits[0].start <= self._source.edit(written.start, written.end).start:
-                    edited_from = written.start
         if outcomes:
             self._outline.require_balance()
         yield from self._with_using(outcomes[::-1])
@@ -99,7 +97,7 @@ class Symbols:
         ):
             return self._obstacle(move, written, "nothing in sight declares this name, so it")
         if not moved:
-            return None
+            return self._keep_own(written, meanings, is_qualifier) if in_code else None
         old = moved[0].path
         move = self._table.names[old]
         if not move.new:
@@ -120,10 +118,28 @@ class Symbols:
         if in_code and self._defines_member(written) and not self._may_define(written, old, new):
             return self._misplaced(move, written)
         spelling = self._resolver.after(source, written.start, parts, old, new)
+        if declaration and len(spelling) == 1:  # a using-declaration needs a qualifier
+            spelling = ("", *new)
         outcome = self._replace(move, written, spelling)
         if outcome and in_code and len(parts) == 1 and new[-1:] == parts and not is_qualifier:
             self._bare.setdefault(old, []).append((written, outcome))
         return outcome
+
+    def _keep_own(
+        self, written: Written, meanings: list[Meaning], is_qualifier: bool
+    ) -> Outcome | None:
+        """Spell the project's own name in full where a new name of the upstream would capture it."""
+        source, resolver, start = self._source, self._resolver, written.start
+        if len({m.path for m in meanings}) != 1 or any(m.kind == OUTSIDE for m in meanings):
+            return None
+        own, after = meanings[0], skip_space(self._code, written.end)
+        move = resolver.captor(source, start, written.parts, is_qualifier, own)
+        # A header that is out of sight may have declared the upstream's namespace all along.
+        member = qualified_at(self._code, after)[1:2] if self._code.startswith("::", after) else ()
+        site = resolver.lookup.site(source, start)
+        if not move or (member and not resolver.lookup.resolve(site, ("", *own.path, *member))):
+            return None
+        return self._replace(move, written, ("", *own.path))
 
     def _is_moved(self, meaning: Meaning, is_qualifier: bool) -> bool:
         move = self._table.names.get(meaning.path)
@@ -134,6 +150,9 @@ class Symbols:
         scope = self._resolver.lookup.path_of(source, declaration.scope)
         path = (*scope, *declaration.inner, written.parts[-1])
         move = table.names.get(path)
+        if declaration.kind == CLASS and (rival := self._resolver.clash(source, written.start, path)):
+            message = f"{rival.old} is now {rival.new}, which this declares too; rename this one"
+            return Outcome.obstacle(table, source, rival, "name", written.start, message)
         if not move or not move.new or self._is_copy or declaration.kind in (PARAMETER, ALIAS):
             return None
         new, edits = as_path(move.new), None
@@ -168,6 +187,7 @@ class Symbols:
 
     def _replace(self, move: Move, written: Written, parts: Path) -> Outcome | None:
         text, start = "::".join(parts), written.start
+        self._settled_from = start
         if start < written.last and parts[:-1] == written.parts[:-1]:
             text, start = parts[-1], written.last
         if text == self._code[start : written.end]:

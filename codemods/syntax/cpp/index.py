@@ -12,7 +12,7 @@ from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import CLASS, NAMESPACE
-from codemods.syntax.cpp.lexer import occurrences, token_before
+from codemods.syntax.cpp.lexer import occurrences, skip_space, token_before
 from codemods.syntax.cpp.macros import definitions_in
 from codemods.syntax.cpp.names import (
     ALIAS,
@@ -94,7 +94,8 @@ class Index:
             outline = self._graph.outline(source)
             for match in pattern.finditer(outline.code):
                 scope = self._path_of(source, outline.at(match.start()))
-                yield scope, ALIAS, qualified_at(outline.code, match.end()), match.start()
+                start = skip_space(outline.code, match.end())  # its own name cannot depend on it
+                yield scope, ALIAS, qualified_at(outline.code, start), start
 
     def _scan(
         self, source: Source, name: str, types_only: bool

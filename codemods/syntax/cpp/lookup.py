@@ -1,7 +1,7 @@
 """C++ name lookup across a project's files."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
@@ -40,18 +40,20 @@ class Site(NamedTuple):
 
 
 class Lookup:
-    """`outside` has the names of a library whose headers need not be in the project, and says for
-    each whether it is a namespace. Code for which `is_void` is true declares nothing.
+    """`outside` has the names of a library whose headers need not be in the project, and
+    `is_included` says whether one is declared at a site. Where `is_void`, code declares nothing.
     """
 
     def __init__(
         self,
         graph: IncludeGraph,
-        outside: Mapping[Path, bool],
+        outside: Collection[Path],
+        is_included: Callable[[Site, Path], bool],
         is_void: Callable[[Source, int], bool],
     ) -> None:
         self.graph = graph
         self._outside = outside
+        self._is_included = is_included
         self._is_void = is_void
         self._index = Index(graph, self.path_of, is_void)
         self._visible: dict[Source, list[int]] = {}
@@ -69,6 +71,13 @@ class Lookup:
             self._visible[source] = list(accumulate(reached, or_, initial=0))
         count = bisect_left(edges, offset, key=lambda edge: edge[0].start)
         return Site(source, offset, self._visible[source][count], knows)
+
+    def meant(self, source: Source, offset: int, parts: Path, is_qualifier: bool) -> list[Meaning]:
+        """What a name that stands in the code means today."""
+        site = self.site(source, offset)
+        strict = site._replace(knows=lambda path: self._is_included(site, path))
+        # The name compiled, so if nothing else explains it, the library's header came somehow.
+        return self.resolve(strict, parts, is_qualifier) or self.resolve(site, parts, is_qualifier)
 
     def resolve(self, site: Site, parts: Path, is_qualifier: bool = False) -> list[Meaning]:
         """What a name may mean. More than one meaning is an ambiguity, or a matter of `#if`."""
@@ -168,8 +177,8 @@ class Lookup:
             or self._inherited(site, scope, name, types_only, seen)
             or [
                 meaning
-                for target in self._nominated(site, scope)
-                for meaning in self._declared(site, target.path, name, types_only)
+                for target in self._directives(site, scope)
+                for meaning in self._members(site, target.path, name, types_only, seen)
             ]
         )
 
@@ -182,31 +191,37 @@ class Lookup:
         found = []
         for written in body.head.bases:
             for base in self._target(source, body.head_start, written):
-                if base.path[-1:] == (name,):  # a class's own name is one of its members
+                if base.path[-1:] == (name,):
                     found.append(Meaning(base.path, IMPORT))
                 else:
                     found += self._members(site, base.path, name, types_only, seen)
         return found
 
+    def _directives(self, site: Site, scope: Path) -> Iterator[Meaning]:
+        """The namespaces that the directives in `scope` name."""
+        for fact in list(self._facts(site, DIRECTIVE, True).get(scope, {}).values()):
+            if place := self._place(site, fact, scope):
+                source, offset, is_certain = place
+                unknown = Meaning(tuple(filter(None, fact.target)), OUTSIDE)
+                for target in self._target(source, offset, fact.target) or [unknown]:
+                    yield target._replace(is_certain=is_certain)
+
     def _nominated(self, site: Site, scope: Path) -> list[Meaning]:
-        """The namespaces that directives in `scope` name, directly or through one another."""
-        index = self._facts(site, DIRECTIVE, True)
+        """The same, and those that their directives name in turn."""
         found: dict[Path, Meaning] = {}
-        pending = [Meaning(scope, NAMESPACE)] if scope in index else []
+        pending = [Meaning(scope, NAMESPACE)]
         while pending:
             via = pending.pop()
-            for fact in list(index.get(via.path, {}).values()):
-                if place := self._place(site, fact, via.path):
-                    source, offset, is_certain = place
-                    unknown = Meaning(tuple(filter(None, fact.target)), OUTSIDE)
-                    for target in self._target(source, offset, fact.target) or [unknown]:
-                        target = target._replace(is_certain=is_certain and via.is_certain)
-                        if target.path not in found or target > found[target.path]:
-                            found[target.path] = target
-                            pending.append(target)
+            for target in self._directives(site, via.path):
+                target = target._replace(is_certain=target.is_certain and via.is_certain)
+                if target.path not in found or target.is_certain > found[target.path].is_certain:
+                    found[target.path] = target
+                    pending.append(target)
         return list(found.values())
 
     def _declared(self, site: Site, scope: Path, name: str, types_only: bool) -> list[Meaning]:
+        if scope in self._classes and scope[-1] == name:  # a class's name is one of its members
+            return [Meaning(scope, CLASS)]
         found, path = [], (*scope, name)
         for fact in list(self._facts(site, name, types_only).get(scope, {}).values()):
             if not (place := self._place(site, fact, scope)):
@@ -220,7 +235,7 @@ class Lookup:
                 self._register_class(source, offset)
             paths = [target.path for target in targets] or [path]
             found += [Meaning(each, fact.kind, is_certain) for each in paths]
-        if path in self._outside and (self._outside[path] or site.knows(path)):
+        if path in self._outside and site.knows(path):
             found.append(Meaning(path, OUTSIDE))
         return found
 
@@ -235,7 +250,7 @@ class Lookup:
         key = (source, offset, parts)
         if parts and key not in self._targets:
             self._targets[key] = []  # ends a circle
-            self._targets[key] = self.resolve(self.site(source, offset), parts, is_qualifier)
+            self._targets[key] = self.meant(source, offset, parts, is_qualifier)
         return self._targets.get(key, [])
 
     def _place(self, site: Site, fact: Fact, scope: Path) -> tuple[Source, int, bool] | None:
