@@ -25,7 +25,10 @@ class Resolver:
         # What the upstream still declares under the same last name may be what the code means.
         last_names = {path[-1] for path in (*table.names, *self._arrivals)}
         kept = map(as_path, table.moves.upstream.names if table.moves.upstream else ())
-        known = {*table.names, *(p for p in kept if p[-1] in last_names and p not in self._arrivals)}
+        known = {
+            *table.names,
+            *(p for p in kept if p[-1] in last_names and p not in self._arrivals),
+        }
         known |= {path[:length] for path in known for length in range(1, len(path))}
         # The names and namespaces that only the move brings, each with the moves that do.
         self._new: dict[Path, list[Move]] = {}
@@ -41,7 +44,9 @@ class Resolver:
         if macro := macro_at(source, offset):
             if len(parts) == 1 and (not found or self._is_also_own(parts[0])):
                 sites = self._expansions(macro, {macro.name})
-                found = [m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)] or found
+                found = [
+                    m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)
+                ] or found
             if not found and not self._is_also_own(parts[-1]):
                 found = self._reached(source, parts)
         elif not found and is_header(source.path) and source.language == CPP:

@@ -150,7 +150,9 @@ class Symbols:
         scope = self._resolver.lookup.path_of(source, declaration.scope)
         path = (*scope, *declaration.inner, written.parts[-1])
         move = table.names.get(path)
-        if declaration.kind == CLASS and (rival := self._resolver.clash(source, written.start, path)):
+        if declaration.kind == CLASS and (
+            rival := self._resolver.clash(source, written.start, path)
+        ):
             message = f"{rival.old} is now {rival.new}, which this declares too; rename this one"
             return Outcome.obstacle(table, source, rival, "name", written.start, message)
         if not move or not move.new or self._is_copy or declaration.kind in (PARAMETER, ALIAS):
