@@ -6,7 +6,13 @@ one from `--launch-check`. With neither, it adds one that prints the file, line 
 leaves the error set. A braceless body gets braces, and a stream expression with side effects is
 evaluated once. A launch in device code, in an expression or in a bare macro gets a finding.
 
-@EXAMPLE@
+Example, with `--select launch-checks`:
+
+    scale.cu:
+    -  if (twice)
+    +  if (twice) {
+    +    CHECK(cudaGetLastError());
+    +  }
 """
 
 import re

@@ -81,7 +81,7 @@ class Resolver:
     ) -> Move | None:
         """The move whose new name would hide the project's own here, or make it ambiguous."""
         site = self.lookup.site(source, offset)
-        brought = []
+        brought: list[Move] = []
 
         def is_declared(path: Path) -> bool:
             moves = self._new.get(path, ())

@@ -128,7 +128,7 @@ class Symbols:
     def _keep_own(
         self, written: Written, meanings: list[Meaning], is_qualifier: bool
     ) -> Outcome | None:
-        """Spell the project's own name in full where a new name of the upstream would capture it."""
+        """Spell the project's own name in full where a new upstream name would capture it."""
         source, resolver, start = self._source, self._resolver, written.start
         if len({m.path for m in meanings}) != 1 or any(m.kind == OUTSIDE for m in meanings):
             return None

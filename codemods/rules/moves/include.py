@@ -4,7 +4,11 @@ Follows the moves that the config file, `--moves` or `--upstream` give. A path i
 where it is the upstream's and not the project's own. A header that was deleted or split gets a
 finding.
 
-@EXAMPLE@
+Example:
+
+    main.mm:
+    -#include <geo/flat/point.h>
+    +#include <geo/plane/point.h>
 """
 
 from collections.abc import Iterator

@@ -3,7 +3,11 @@
 Follows C++ name lookup, so variables and the project's own names stay. A name with no certain
 successor gets one finding in each file that uses it.
 
-@EXAMPLE@
+Example:
+
+    main.mm:
+    -using geo::flat::Point;
+    +using geo::plane::Point;
 """
 
 from collections.abc import Iterator

@@ -2,7 +2,11 @@
 
 A source that is gone is dropped. Where its code may live on in new sources, a finding names them.
 
-@EXAMPLE@
+Example:
+
+    pack.mm:
+    -#include <shapes/flat.cc>
+    +#include <shapes/plane.cc>
 """
 
 from collections.abc import Iterator

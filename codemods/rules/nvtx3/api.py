@@ -5,7 +5,9 @@ strict ISO C (where NVTX3 before CUDA 12.9 lacks `PATH_MAX`), and names that cla
 or `windows.h`, which NVTX3 includes. Each finding holds back the includes and links that it
 concerns.
 
-@EXAMPLE@
+Example:
+
+    main.c:3:25: nvtx3-api: nvtxInitialize returns nothing in NVTX3; do not use its result
 """
 
 from collections.abc import Iterator

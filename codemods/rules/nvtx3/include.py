@@ -6,7 +6,11 @@ where NVTX3 would not compile. In a project that PyTorch hipifies, ROCm keeps th
 Working fallbacks and vendored copies stay. `--nvtx3-include probe` writes a ladder that falls back
 to the legacy header.
 
-@EXAMPLE@
+Example:
+
+    timer.cu:
+    -#include <nvToolsExt.h>
+    +#include <nvtx3/nvToolsExt.h>
 """
 
 from collections.abc import Iterator

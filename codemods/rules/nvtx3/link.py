@@ -7,7 +7,14 @@ together with the includes that it serves. Where those may still fall back to v2
 linked only where it exists. Where Fortran or other code calls it without a header, it stays, with
 a finding.
 
-@EXAMPLE@
+Example:
+
+    CMakeLists.txt:
+    -target_link_libraries(app PRIVATE CUDA::cudart CUDA::nvToolsExt)
+    +target_link_libraries(app PRIVATE CUDA::cudart CUDA::nvtx3)
+    Makefile:
+    -LIBS = -lcudart -lnvToolsExt
+    +LIBS = -lcudart -ldl
 """
 
 from collections.abc import Iterator

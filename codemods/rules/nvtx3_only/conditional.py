@@ -4,7 +4,13 @@ The conditionals around it and its other branches, such as ROCm or NVTX off, sta
 nothing but make this choice is a selector, and every other test of it is resolved too. Where the
 tests also decide something else, they stay and the legacy include becomes NVTX3's.
 
-@EXAMPLE@
+Example, with `--select nvtx3-only`:
+
+    trace.cc:
+    -#if CUDART_VERSION >= 13000 || defined(APP_USE_NVTX3)
+    -#else
+    -#include <nvToolsExt.h>
+    -#endif
 """
 
 import re

@@ -3,7 +3,16 @@
 Once no source tests the macro, its definitions in CMake, Make, shell, autotools, Meson, MSBuild,
 Python and Bazel go, along with a command or an `if()` that held nothing else.
 
-@EXAMPLE@
+Example, with `--select nvtx3-only`:
+
+    Makefile:
+    -FLAGS = -O2 -DAPP_USE_NVTX3
+    +FLAGS = -O2
+    trace.cc:
+    -#ifdef APP_USE_NVTX3
+    -#else
+    -#include <nvToolsExt.h>
+    -#endif
 """
 
 import re

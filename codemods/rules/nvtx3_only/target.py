@@ -4,7 +4,15 @@ A target that only wraps the legacy library goes, with each `if(TARGET …)` blo
 that served it, and whatever is left empty. The branch that fell back when NVTX3 was not found now
 stops with `FATAL_ERROR`.
 
-@EXAMPLE@
+Example, with `--select nvtx3-only`:
+
+    CMakeLists.txt:
+    -  add_library(app::legacy INTERFACE IMPORTED)
+    -  target_link_libraries(app::legacy INTERFACE CUDA::nvToolsExt)
+    -endif()
+    -if(TARGET app::legacy)
+    -  target_link_libraries(app app::legacy)
+    +  message(FATAL_ERROR "NVTX3 was not found. It comes with CUDA 10.0 and later.")
 """
 
 import re

@@ -6,7 +6,10 @@ project writes its others, or as `--range-template` says. With neither, a small 
 NVTX3's C API is added, which compiles on CUDA 11.8 to 13. Device and `constexpr` functions are left
 alone, even where a macro marks them.
 
-@EXAMPLE@
+Example, with `--select ranges`:
+
+    scale.cu:
+    +  nvtx3::scoped_range range{"run"};
 """
 
 import posixpath

@@ -4,7 +4,14 @@ Where the tree holds `include/tvm/runtime/nvtx.h`, at its root or vendored, this
 change from the fork's text, so that the fork's additions survive. If the fold is not certain,
 nothing of the move is made, and a finding says why.
 
-@EXAMPLE@
+Example:
+
+    include/tvm/runtime/nvtx.h moves to include/tvm/support/cuda/nvtx.h:
+    -namespace tvm::runtime {
+    +namespace tvm::support {
+    -  NVTXScopedRange(const char*);
+    +  NVTXScopedRange(const char* label) { (void)label; }
+    src/runtime/nvtx.cc is deleted
 """
 
 import posixpath

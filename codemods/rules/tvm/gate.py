@@ -6,7 +6,22 @@ in a Debug build the linker may pick that empty copy for TVM's own ranges too. T
 project the definition, the NVTX include path and `dl` exactly when TVM has NVTX on. Other builds
 get a finding, in the run that migrates them.
 
-@EXAMPLE@
+Example:
+
+    CMakeLists.txt:
+    +# TVM sets TVM_NVTX_ENABLED for its own directory only. Without it, our ranges vanish.
+    +get_directory_property(tvm_nvtx_definitions DIRECTORY 3rdparty/tvm COMPILE_DEFINITIONS)
+    +if(tvm_nvtx_definitions MATCHES "TVM_NVTX_ENABLED(=1|;|$)")
+    +  get_directory_property(tvm_nvtx_includes DIRECTORY 3rdparty/tvm INCLUDE_DIRECTORIES)
+    +  get_directory_property(tvm_nvtx_cuda DIRECTORY 3rdparty/tvm DEFINITION CUDA_INCLUDE_DIRS)
+    +  foreach(tvm_nvtx_include ${tvm_nvtx_includes} ${tvm_nvtx_cuda})
+    +    if(EXISTS "${tvm_nvtx_include}/nvtx3/nvToolsExt.h")
+    +      include_directories(SYSTEM "${tvm_nvtx_include}")
+    +    endif()
+    +  endforeach()
+    +  add_compile_definitions(TVM_NVTX_ENABLED=1)
+    +  link_libraries(${CMAKE_DL_LIBS})
+    +endif()
 """
 
 import re

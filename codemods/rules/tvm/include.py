@@ -5,7 +5,12 @@ nothing is included twice. The new header neither includes `tvm/runtime/base.h` 
 `tvm::runtime`, so a file that relied on one of them gets it back. An `#if` that already chooses
 between the two headers is left alone.
 
-@EXAMPLE@
+Example:
+
+    engine.cc:
+    -#include <tvm/runtime/nvtx.h>
+    +#include <tvm/runtime/base.h>
+    +#include <tvm/support/cuda/nvtx.h>
 """
 
 from collections.abc import Iterator

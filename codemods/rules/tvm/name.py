@@ -5,7 +5,15 @@ project's headers, so other classes of that name stay. It writes `support::` ins
 `tvm::support::` outside it, and `::tvm::support::` in macros and where a nearer name would hide the
 shorter form. `--qualify using` adds one using-declaration to each source file instead.
 
-@EXAMPLE@
+Example:
+
+    engine.cc:
+    -#include <tvm/runtime/nvtx.h>
+    +#include <tvm/support/cuda/nvtx.h>
+    -void Load() { NVTXScopedRange range("load"); }
+    +void Load() { support::NVTXScopedRange range("load"); }
+    -void Step() { tvm::runtime::NVTXScopedRange range("step"); }
+    +void Step() { tvm::support::NVTXScopedRange range("step"); }
 """
 
 from collections.abc import Iterator

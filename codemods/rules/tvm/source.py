@@ -3,7 +3,12 @@
 The class is header-only now. An `#if` or an `if()` that is left empty goes too. A definition that
 CMake set on that one file is set on the whole directory, as upstream did.
 
-@EXAMPLE@
+Example:
+
+    pack.mm:
+    -#ifdef WITH_PROFILING
+    -#include "src/runtime/nvtx.cc"
+    -#endif
 """
 
 from collections.abc import Iterator

@@ -3,7 +3,10 @@
 Where a submodule or a vendored TVM lacks `tvm/support/cuda/nvtx.h`, the rewritten include would not
 resolve. So the `tvm` family changes nothing, and this says what to do first.
 
-@EXAMPLE@
+Example:
+
+    main.mm:1:1: tvm-version: the TVM in tvm has neither the old nor the new NVTX header; learn
+      where it went with `--upstream tvm --follow OLD..NEW`
 """
 
 import re
