@@ -104,9 +104,10 @@ class Symbols:
             return self._gone(move, written) if len(moved) == len(meanings) else None
         new = as_path(move.new)
         # A using-declaration, a base class and the class's own body keep the name in reach.
+        # A qualified name that also led to the old namespace would now look past it.
         if (
             is_destructor
-            or any(m.kind == IMPORT for m in moved)
+            or (any if len(parts) == 1 else all)(m.kind == IMPORT for m in moved)
             or (self._is_copy and in_code and len(parts) == 1)
         ):
             return self._replace(move, written._replace(start=written.last), new[-1:])

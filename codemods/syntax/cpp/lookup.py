@@ -39,6 +39,12 @@ class Site(NamedTuple):
     knows: Callable[[Path], bool]
 
 
+class _Place(NamedTuple):
+    source: Source
+    offset: int
+    is_certain: bool  # whether it is there in every configuration
+
+
 class Lookup:
     """`outside` has the names of a library whose headers need not be in the project, and
     `is_included` says whether one is declared at a site. Where `is_void`, code declares nothing.
@@ -200,8 +206,8 @@ class Lookup:
     def _directives(self, site: Site, scope: Path) -> Iterator[Meaning]:
         """The namespaces that the directives in `scope` name."""
         for fact in list(self._facts(site, DIRECTIVE, True).get(scope, {}).values()):
-            if place := self._place(site, fact, scope):
-                source, offset, is_certain = place
+            # The same words name another namespace once a nearer one has been declared.
+            for source, offset, is_certain in self._places(site, fact, scope):
                 unknown = Meaning(tuple(filter(None, fact.target)), OUTSIDE)
                 for target in self._target(source, offset, fact.target) or [unknown]:
                     yield target._replace(is_certain=is_certain)
@@ -253,27 +259,30 @@ class Lookup:
             self._targets[key] = self.meant(source, offset, parts, is_qualifier)
         return self._targets.get(key, [])
 
-    def _place(self, site: Site, fact: Fact, scope: Path) -> tuple[Source, int, bool] | None:
-        """A visible declaration of the fact, and whether it is there in every configuration."""
+    def _place(self, site: Site, fact: Fact, scope: Path) -> _Place | None:
+        """A visible declaration of the fact: one that is certain, if there is one."""
         maybe = None
+        for maybe in self._places(site, fact, scope):
+            if maybe.is_certain:
+                break
+        return maybe
+
+    def _places(self, site: Site, fact: Fact, scope: Path) -> Iterator[_Place]:
+        """The visible declarations in the site's file, and in the first header that has any."""
         for offset in fact.offsets.get(site.source, ()):
             is_member = scope in self._classes and fact.kind in (VALUE, CLASS)
             if offset >= site.offset and not is_member:
                 break
             conditionals = site.source.derive(conditionals_of)
-            if conditionals.implies(site.offset, offset):
-                return site.source, offset, True
-            if not conditionals.excludes(site.offset, offset):
-                maybe = site.source, offset, False
+            is_certain = conditionals.implies(site.offset, offset)
+            if is_certain or not conditionals.excludes(site.offset, offset):
+                yield _Place(site.source, offset, is_certain)
         headers = site.files & ~self.graph.bit(site.source)
         if mask := fact.certain_files & headers or fact.files & headers:
             header = next(self.graph.members(mask))
             assert isinstance(header, Source)
-            is_certain = bool(
-                fact.certain_files & self.graph.certain_before(site.source, site.offset)
-            )
-            return header, fact.offsets[header][0], is_certain
-        return maybe
+            certain = fact.certain_files & self.graph.certain_before(site.source, site.offset)
+            yield from (_Place(header, offset, bool(certain)) for offset in fact.offsets[header])
 
     def _facts(self, site: Site, name: str, types_only: bool) -> Facts:
         return self._index.facts(name, types_only, site.files | self.graph.bit(site.source))
