@@ -1,0 +1,3 @@
+ruleDirs: []
+languageGlobs:
+  cpp: ["*.h", "*.cu", "*.cuh", "*.mm"]
