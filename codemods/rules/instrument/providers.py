@@ -40,6 +40,11 @@ KNOWN_HEADERS = {
     "nvtxScopedRange": ("realm/nvtx.h",),
     "fprintf": ("stdio.h", "cstdio"),
 }
+# Headers that every CUDA build can find: those of C, C++, POSIX and the CUDA runtime.
+_STANDARD = re.compile(
+    r"[a-z_]+|(?:sys|nvtx3)/.*|(?:std\w+|assert|ctype|errno|float|inttypes|limits|math|signal|string"
+    r"|time|unistd|cuda|cuda_runtime(?:_api)?)\.h"
+)
 
 
 class Providers:
@@ -60,7 +65,7 @@ class Providers:
             return []
         pattern = (
             rf"\b(?:(?:class|struct)\b[^;{{}}()]*\b{last}\s*[{{:]"
-            rf"|using\s+{last}\s*=|void\s+{last}\s*\()"
+            rf"|using\s+{last}\s*=|(?:void|bool|int|cudaError(?:_t)?)\s+{last}\s*\()"
         )
         return [s for s in self._tree.find([last], [CPP]) if re.search(pattern, s.derive(code_of))]
 
@@ -120,10 +125,26 @@ class Providers:
 
     def _common_outside(self, users: tuple[Source, ...]) -> int:
         common = reduce(and_, map(self._graph.reach, users))
-        return common & self._graph.where("outside", lambda node: isinstance(node, str))
+        return common & self._graph.where(
+            "outside", lambda node: isinstance(node, str) and not _STANDARD.fullmatch(node)
+        )
+
+    def _is_at_hand(self, source: Source, header: Source) -> bool:
+        """Whether the header is part of the file's own program, and not of another in the tree."""
+        folder = posixpath.dirname(header.path)
+        if f"/{source.path}".startswith(posixpath.join("/", folder, "")):
+            return True
+        graph = self._graph
+        beside = graph.reach(source) & graph.where(
+            ("in", folder), lambda n: isinstance(n, Source) and posixpath.dirname(n.path) == folder
+        )
+        own = posixpath.dirname(source.path)
+        return bool(beside) or own in map(posixpath.dirname, graph.includers(header.path))
 
     def _can_include(self, source: Source, header: Source) -> bool:
         """Whether the header is guarded, and has nothing that could clash or be missing."""
+        if not self._is_at_hand(source, header):
+            return False
         graph = self._graph
         is_guarded = "pragma once" in header.text or header.derive(conditionals_of).guard
         own = {macro.name for macro in source.derive(macros_of)}
@@ -142,10 +163,7 @@ class Providers:
 
     def _is_harmless(self, source: Source, node: Node) -> bool:
         if isinstance(node, str):
-            return (
-                "/" not in node.removeprefix("sys/").removeprefix("nvtx3/")
-                or node.partition("/")[0] in source.text
-            )
+            return bool(_STANDARD.fullmatch(node)) or node.partition("/")[0] in source.text
         outline = self._graph.outline(node)
         for scope in outline.functions():
             assert scope.parent
@@ -214,7 +232,9 @@ class Providers:
 def _among(source: Source, includes: list[Include], line: str) -> Edit:
     """In order among the includes of the same library, or else among the last of the same kind."""
     delimiter, path = line[len("#include ")], line[len("#include <") : -1]
-    alike = [include for include in includes if include.delimiter == delimiter] or includes
+    alike = [include for include in includes if include.delimiter == delimiter]
+    if not alike:
+        return source.insert(includes[-1].directive.end, "\n" + line)
     kin = [
         include
         for include in alike

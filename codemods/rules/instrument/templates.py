@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Mapping
 
 from codemods.model.errors import MigrationError
-from codemods.model.source import as_source_text
+from codemods.model.source import Source, as_source_text
 from codemods.syntax.cpp.conditionals import under_condition
-from codemods.syntax.cpp.lexer import blank_opaque
+from codemods.syntax.cpp.lexer import blank_opaque, code_of
 
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
@@ -61,6 +61,12 @@ def unused_name(wanted: str, code: str, macros: Collection[str]) -> str:
         number += 1
         name = f"{wanted}_{number}"
     return name
+
+
+def indent_step(source: Source) -> str:
+    """One level of the file's indentation, as its first indented block shows it."""
+    block = re.search(r"(?m)^([ \t]*)(?:\S.*)?\{ *\n\1(\t| {2,8})\S", source.derive(code_of))
+    return block[2] if block else "  "
 
 
 def guarded(lines: str, condition: str) -> str:

@@ -13,7 +13,7 @@ from codemods.rules.instrument.templates import pattern_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import BLOCK
 from codemods.syntax.cpp.launches import Launch, launches_of, next_statement, statement_end
-from codemods.syntax.cpp.lexer import code_of, skip_space, statements_of
+from codemods.syntax.cpp.lexer import code_of, flatten, skip_space, statements_of
 from codemods.syntax.cpp.macros import macro_at
 
 LAST_ERROR = r"(?:cuda|hip|gpu)(?:GetLast|PeekAtLast)Error"
@@ -22,12 +22,14 @@ _CALL = re.compile(r"((?:::)?[A-Za-z_][\w:]*)\s*(?:\((.*)\))?\s*;", re.S)
 _CHECK_NAME = re.compile(r"(?i)(?=.*(?:check|error))(?:.*(?:launch|kernel|last))")
 _STREAM_CHECK_NAME = re.compile(r"(?:\w+_)?CHECK_CUDA")
 _WAITS = re.compile(r"(?i)sync|EventRecord|RangePop|POP_RANGE")
+_WRAPPER_NAME = re.compile(r"(?i)check|chk|err|try|call|safe")
 _LOOK_AHEAD = 12
 
 
 class Sighting(NamedTuple):
     template: str
     path: str
+    is_hint: bool = False  # it wraps some other runtime call, and no launch is checked with it
 
 
 class Checks:
@@ -112,13 +114,15 @@ class Checks:
             if macro_at(source, launch.start):
                 continue
             span = self.find(source, launch) or next(self._following(source, launch), None)
-            if span and (template := self._template(source, launch, *span)):
+            call = _CALL.fullmatch(source.derive(code_of), *span) if span else None
+            if not call or re.search(LAST_ERROR, call[1]) or "printf" in call[1]:
+                continue
+            if template := self._template(source, launch, call):
                 yield Sighting(template, source.path)
+            elif _WRAPPER_NAME.search(call[1]) and _is_runtime_call(call[2] or ""):
+                yield Sighting(f"{call[1]}(cudaGetLastError());", source.path, is_hint=True)
 
-    def _template(self, source: Source, launch: Launch, start: int, end: int) -> str | None:
-        call = _CALL.fullmatch(source.derive(code_of)[start:end])
-        if not call or re.search(LAST_ERROR, call[1]) or "printf" in call[1]:
-            return None
+    def _template(self, source: Source, launch: Launch, call: re.Match[str]) -> str | None:
         name, arguments = call[1], "".join((call[2] or "").split())
         # A project that checks only its waits still shows how it wraps a runtime call.
         if re.fullmatch(r"cuda(?:Device|Stream)Synchronize\([^,]*\)", arguments):
@@ -126,13 +130,17 @@ class Checks:
         if not self._is_check(call[0]):
             return None
         if re.fullmatch(rf'(?:(?:{LAST_ERROR}\(\)|__FILE__|__LINE__|__func__|""),?)*', arguments):
-            text = re.sub(r'"(?:[^"\\]|\\.)*"', '"{kernel}"', source.text[start:end])
+            text = re.sub(r'"(?:[^"\\]|\\.)*"', '"{kernel}"', source.text[slice(*call.span())])
             return " ".join(text.split())
         stream = "".join(source.text[slice(*launch.stream)].split()) if launch.stream else "0"
         is_stream = stream.startswith(arguments) or (
             "stream" in arguments.lower() and "," not in arguments
         )
         return f"{name}({{stream}});" if is_stream else None
+
+
+def _is_runtime_call(code: str) -> bool:
+    return bool(re.fullmatch(r"\s*cuda(?!GetError)[A-Z]\w+\s*\( *\)\s*", flatten(code)))
 
 
 def _checkers(source: Source) -> Iterator[str]:
@@ -149,7 +157,8 @@ def _checkers(source: Source) -> Iterator[str]:
 def rank(sightings: list[Sighting]) -> dict[str, list[str]]:
     """Each template with the files that use it, the commonest first."""
     users: dict[str, dict[str, None]] = defaultdict(dict)
-    for template, path in sightings:
-        users[template][path] = None
-    counts = Counter(sighting.template for sighting in sightings)
-    return {template: list(users[template]) for template, _ in counts.most_common()}
+    for sighting in sightings:
+        users[sighting.template][sighting.path] = None
+    counts = Counter(sighting.template for sighting in sightings if not sighting.is_hint)
+    ranked = sorted(users, key=lambda template: (-counts[template], -len(users[template])))
+    return {template: list(users[template]) for template in ranked}

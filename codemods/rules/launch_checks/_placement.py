@@ -1,11 +1,16 @@
 """Puts a statement right after a launch, without changing what the code around it means."""
 
+import re
+
 from codemods.model.change import Edit
 from codemods.model.source import Source
+from codemods.rules.instrument.macros import Macros
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.launches import Launch, previous_token
-from codemods.syntax.cpp.lexer import code_of, opening, skip_space, token_before
+from codemods.syntax.cpp.lexer import blank_opaque, code_of, opening, skip_space, token_before
 from codemods.syntax.cpp.macros import macro_at
+
+_WHOLE_STATEMENT = re.compile(r"(?:\([^()]*\)|.*[;}])?\s*", re.S)
 
 
 def obstacle(source: Source, launch: Launch) -> str | None:
@@ -39,12 +44,25 @@ def _before(source: Source, launch: Launch) -> tuple[str, int]:
     return previous_token(source, launch.start)
 
 
-def place(source: Source, launch: Launch, check: str, setup: str = "") -> list[Edit]:
+def _follows_whole_statement(macros: Macros, code: str, token: str, start: int) -> bool:
+    """Whether the token ends a macro, such as `PUSH_RANGE("a")`, that brings its own `;`."""
+    if token == ")":
+        token, start = token_before(code, opening(code, start))
+    # In `if (a) MACRO launch`, the launch is the body wherever the macro is empty.
+    if token not in macros.bodies or token_before(code, start)[0] not in (";", "{", "}"):
+        return False
+    bodies = [blank_opaque(body) for _, body in macros.bodies[token]]
+    return all(map(_WHOLE_STATEMENT.fullmatch, bodies))
+
+
+def place(macros: Macros, source: Source, launch: Launch, check: str, setup: str) -> list[Edit]:
     """`setup` is a declaration to go before the launch."""
     code = source.derive(code_of)
     end = skip_space(code, launch.end) + 1
     before, before_start = _before(source, launch)
-    is_dependent = before not in (";", "{", "}", ":", "")
+    is_dependent = before not in (";", "{", "}", ":", "") and not _follows_whole_statement(
+        macros, code, before, before_start
+    )
     line_end = code.find("\n", end) % (len(code) + 1)
     has_own_lines = not (
         code[_line(code, launch.start) : launch.start] + code[end:line_end]

@@ -1,16 +1,37 @@
-"""Whether a launch's stream may be written a second time."""
+"""Whether a launch's stream may be written a second time, or waited for."""
 
 import re
+from bisect import bisect_left
 
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.launches import Launch
 from codemods.syntax.cpp.lexer import closing, code_of
+from codemods.syntax.cpp.scopes import Scope
 
 _MUTATION = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)")
 _GETTER = re.compile(
     r"(?i)value|view|get|at|front|back|\w*_cast|cudaStream_t|(?!.*(?:next|new|create|make|acquire|pool))\w*stream\w*"
 )
+
+
+def is_captured(source: Source, function: Scope, launch: Launch) -> bool:
+    """Whether the function may be capturing a graph at the launch."""
+    marks = source.derive(_capture_marks)
+    index = bisect_left(marks, (launch.start,))
+    if not index or marks[index - 1][0] < function.start:
+        return False
+    # An end above the launch may be that of an early return, and then another follows below.
+    return marks[index - 1][1] or any(
+        offset < function.end and not begins for offset, begins in marks[index : index + 1]
+    )
+
+
+def _capture_marks(source: Source) -> list[tuple[int, bool]]:
+    """Each call that begins (True) or ends a capture."""
+    code = source.derive(code_of).lower() if "apture" in source.text else ""
+    calls = re.finditer(r"(?:(begin|start)|end|stop)_?capture\s*\(", code)
+    return [(call.start(), bool(call[1])) for call in calls]
 
 
 def is_repeatable(graph: IncludeGraph, source: Source, launch: Launch) -> bool:

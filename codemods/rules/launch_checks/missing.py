@@ -24,7 +24,7 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.providers import Providers, name_in
-from codemods.rules.instrument.templates import fill, given_template, unused_name
+from codemods.rules.instrument.templates import fill, given_template, indent_step, unused_name
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.launches import Launch, launches_of
@@ -34,7 +34,7 @@ from codemods.syntax.cpp.macros import macro_at
 from . import CHEVRONS
 from ._existing import Checks, Sighting, rank
 from ._placement import obstacle, place
-from ._streams import is_repeatable
+from ._streams import is_captured, is_repeatable
 
 _DEFAULT = """if (cudaError_t launch_error = cudaPeekAtLastError()) {
 \tfprintf(stderr, "%s:%d: %s\\n", __FILE__, __LINE__, cudaGetErrorString(launch_error));
@@ -103,13 +103,9 @@ class _Checker:
             setup, stream = f"auto&& {name} = {source.text[slice(*launch.stream)]};", name
             edits.append(source.edit(*launch.stream, name))
         kernel = " ".join(source.text[launch.start : launch.chevrons].split())
-        step = (
-            "\t"
-            if "\t" in source.indent_at(launch.start)
-            else " " * (2 if "\n  " in code and re.search(r"\{\n  \S", code) else 4)
-        )
+        step = "\t" if "\t" in source.indent_at(launch.start) else source.derive(indent_step)
         statement = fill(template.replace("\t", step), {"stream": stream}, {"kernel": kernel})
-        return [*includes, *place(source, launch, statement, setup), *edits]
+        return [*includes, *place(self._macros, source, launch, statement, setup), *edits]
 
     def _choose(self, source: Source, launch: Launch) -> tuple[str, list[Edit] | None]:
         """The best check that compiles here, and the includes that it needs."""
@@ -128,17 +124,11 @@ class _Checker:
 
     def _suits(self, source: Source, launch: Launch, template: str) -> bool:
         function = self._graph.outline(source).at(launch.start).function
-        code, name = source.derive(code_of), name_in(template)
-        start, end = (function.start, function.end) if function else (launch.start, launch.end)
+        name = name_in(template)
         # A macro that returns or jumps fits only a function that is written for it.
-        if (
-            name in self._macros.leading_to(r"\b(?:return|goto)\b")
-            and code.find(name, start, end) < 0
+        if name in self._macros.leading_to(r"\b(?:return|goto)\b") and not (
+            function and function.code.find(name, function.start, function.end) >= 0
         ):
             return False
         # A check that takes the stream may wait for it, which is an error during graph capture.
-        marks = re.findall(
-            r"(?i)(begin|start|end|stop)_?capture\s*\(",
-            code[max(start, launch.start - 20000) : launch.start],
-        )
-        return not (marks and marks[-1].lower() in ("begin", "start") and "{stream}" in template)
+        return not (function and "{stream}" in template and is_captured(source, function, launch))

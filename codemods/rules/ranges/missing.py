@@ -21,7 +21,7 @@ from codemods.model.change import Coverage, Edit, Result
 from codemods.model.source import Source, as_source_text
 from codemods.model.tree import Tree
 from codemods.rules.instrument.macros import Macros
-from codemods.rules.instrument.templates import fill, guarded, pattern_of, unused_name
+from codemods.rules.instrument.templates import fill, guarded, indent_step, pattern_of, unused_name
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.lexer import code_of, skip_space
 from codemods.syntax.cpp.scopes import Scope
@@ -56,7 +56,7 @@ def check(tree: Tree) -> Iterator[Result]:
         for function in bare:
             offset = function.head_start + function.head.name_start
             if chosen := openings.choose(source, function):
-                edits = [*chosen[1], _open(tree, source, function, chosen[0])]
+                edits = [*chosen[1], *_open(tree, source, function, chosen[0])]
                 yield source.change(offset, "open a range in this function", edits)
             else:
                 yield source.finding(offset, _NO_WAY)
@@ -64,7 +64,7 @@ def check(tree: Tree) -> Iterator[Result]:
     yield from tree.each(add, sources)
 
 
-def _open(tree: Tree, source: Source, function: Scope, idiom: Idiom) -> Edit:
+def _open(tree: Tree, source: Source, function: Scope, idiom: Idiom) -> list[Edit]:
     code, folder = source.derive(code_of), as_source_text(posixpath.dirname(source.path) or ".")
     checksum = zlib.crc32(folder.encode("latin-1"))
     colour = f"0x{0xFF404040 | checksum & 0xFFFFFF:08X}"  # opaque, and never near black
@@ -81,14 +81,29 @@ def _open(tree: Tree, source: Source, function: Scope, idiom: Idiom) -> Edit:
         "qualified_name": "::".join((*function.path[:-1], name)),
         "category": folder,
     }
-    statement = fill(idiom.template, values, texts)
-    line_end = code.find("\n", function.start) % (len(code) + 1)
-    if code[function.start + 1 : line_end].strip():
-        inline = f"\n{guarded(statement, idiom.guard)}\n" if idiom.guard else f" {statement}"
-        return source.insert(function.start + 1, inline)
-    first = skip_space(function.code, function.start + 1)
+    return _place(source, function, fill(idiom.template, values, texts), idiom.guard)
+
+
+def _place(source: Source, function: Scope, statement: str, guard: str) -> list[Edit]:
+    code, inside = source.derive(code_of), function.start + 1
+    line_end = code.find("\n", inside) % (len(code) + 1)
+    first = skip_space(function.code, inside)
+    is_one_line = function.end < line_end
+    if not is_one_line and code[inside:line_end].strip():
+        return [
+            source.insert(inside, f"\n{guarded(statement, guard)}\n" if guard else f" {statement}")
+        ]
     indent = source.indent_at(first)
-    if first == function.end:
-        indent += "\t" if "\n\t" in code else "  "
-    lines = "\n".join(indent + line for line in statement.split("\n"))
-    return source.insert(line_end, "\n" + guarded(lines, idiom.guard))
+    if is_one_line or first == function.end:
+        indent = (outer := source.indent_at(function.head_start)) + source.derive(indent_step)
+    lines = "\n" + guarded("\n".join(indent + line for line in statement.split("\n")), guard)
+    if not is_one_line:
+        return [source.insert(line_end, lines)]
+    # A body on one line is unfolded, since it now has a statement more.
+    body = source.text[inside : function.end]
+    if not body.strip():
+        return [source.edit(inside, function.end, f"{lines}\n{outer}")]
+    return [
+        source.edit(inside, function.end - len(body.lstrip()), f"{lines}\n{indent}"),
+        source.edit(inside + len(body.rstrip()), function.end, f"\n{outer}"),
+    ]

@@ -25,7 +25,10 @@ struct Grid {
     NvtxFunctionRange nvtx_range("Grid");
     step<<<1, 1>>>();
   }
-  ~Grid() { NvtxFunctionRange nvtx_range("~Grid"); step<<<1, 1>>>(); }
+  ~Grid() {
+    NvtxFunctionRange nvtx_range("~Grid");
+    step<<<1, 1>>>();
+  }
   Grid& operator<<(int nvtx_range) {
     NvtxFunctionRange nvtx_range_2("operator<<");
     step<<<1, nvtx_range>>>();
