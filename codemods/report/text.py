@@ -68,8 +68,13 @@ def verification_lines(verification: "Verification") -> list[str]:
         lines.append(f"verify: {shown(unit.path)} {reason}:")
         lines += ["  " + line for line in unit.errors]
     lines += [f"verify: no unit covers {shown(path)}" for path in verification.uncovered]
-    verdict = "passed" if verification.passed else "failed, so nothing was written"
-    return [*lines, f"verify: {counted(verification.checked, 'unit')} checked; {verdict}"]
+    tally, earlier = f"{counted(verification.checked, 'unit')} checked", verification.failed_before
+    if earlier:
+        tally += f", of which {len(earlier)} failed before too"
+    verdict = "passed" if verification.checked > len(earlier) else "nothing was proved"
+    if not verification.passed:
+        verdict = "failed, so nothing was written"
+    return [*lines, f"verify: {tally}; {verdict}"]
 
 
 def coloured(patch: bytes) -> str:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 from codemods.engine.parallel import Progress, cores
-from codemods.engine.project import Project, relative
+from codemods.engine.project import Project
 from codemods.engine.tree import DiskTree
 from codemods.model.change import apply_edits, merge_edits
 from codemods.model.errors import MigrationError
@@ -17,12 +17,13 @@ from codemods.model.options import Options
 from codemods.model.plan import Plan
 from codemods.syntax.cpp.graph import IncludeGraph
 
-from .database import Unit, checking_command, read_units
+from .database import Unit, checking_command, find_database, read_units
 from .shadow import Shadow
 
 _ERROR = re.compile(
     r"(?m)^(.*?)(?:[:(]\d+\)?)*:? (?:fatal |catastrophic )?error(?: #[\w-]+)?: (.*)$"
 )
+_Texts = dict[str, bytes | None]  # by absolute path; None where a file is gone
 
 
 class UnitResult(NamedTuple):
@@ -48,36 +49,36 @@ class Verification(NamedTuple):
 
 
 def verify_plans(plans: Sequence[Plan], build_dir: str, progress: Progress | None) -> Verification:
-    units = read_units(build_dir)
-    build = os.path.realpath(os.path.dirname(build_dir) if os.path.isfile(build_dir) else build_dir)
-    texts = dict(_migrated(plans))
-    touched = {path for plan in plans for path in _touched(plan)}
+    database = find_database(build_dir)
+    build, roots = os.path.dirname(database), [plan.root for plan in plans]
+    texts, words = dict(_migrated(plans)), _changed_words(plans)
+    listed, touched = _listed_and_touched(plans)
     units = [
-        u for u in units if texts.get(u.path, b"") is not None and _is_touched(u, touched, build)
+        unit
+        for unit in read_units(database)
+        if texts.get(unit.path, b"") is not None and _is_touched(unit, listed, touched)
     ]
-    roots = [plan.root for plan in plans]
-    results, baseline = [], {}
     with tempfile.TemporaryDirectory(prefix="nvtx-migrate-") as temporary:
         home = os.path.realpath(temporary)
 
-        def run(name: str, some: list[Unit], overlay: dict[str, bytes | None]) -> list[UnitResult]:
-            shadow = Shadow(os.path.join(home, name), roots, build, overlay)
-            return list(_in_parallel(lambda unit: _compile(unit, shadow, home), some, progress))
+        def run(name: str, some: list[Unit], overlay: _Texts) -> dict[Unit, UnitResult]:
+            if not some:
+                return {}
+            shadow = Shadow(os.path.join(home, name), roots, build, overlay, touched)
+            done = _in_parallel(lambda unit: _compile(unit, shadow, home), some, progress)
+            return dict(zip(some, done, strict=True))
 
-        results = run("after", units, texts) if units else []
-        failing = [unit for unit, result in zip(units, results, strict=True) if not result.passed]
-        if failing:
-            before = run("before", failing, dict(_with_new_includes(plans)))
-            baseline = dict(zip((r for r in results if not r.passed), before, strict=True))
-    words = _changed_words(plans)
-    old_failures = [
-        after for after, before in baseline.items() if _is_unrelated(after, before, words)
-    ]
-    reads = {path for result in results for path in (result.path, *result.reads)}
+        after = run("after", units, texts)
+        before = run("before", [unit for unit in units if not after[unit].passed], {})
+        # Where the old header is gone already, its absence hides every later error.
+        hidden = [unit for unit, result in before.items() if _lacks_header(result, words)]
+        before |= run("includes", hidden, dict(_with_new_includes(plans)))
+    old_failures = {unit for unit in before if _is_unrelated(after[unit], before[unit], words)}
+    reads = {path for result in after.values() for path in (result.path, *result.reads)}
     return Verification(
-        len(results),
-        tuple(result for result in baseline if result not in old_failures),
-        tuple(old_failures),
+        len(units),
+        tuple(after[unit] for unit in before if unit not in old_failures),
+        tuple(after[unit] for unit in before if unit in old_failures),
         tuple(path for path, text in texts.items() if text is not None and path not in reads),
     )
 
@@ -95,7 +96,7 @@ def _migrated(plans: Sequence[Plan]) -> Iterator[tuple[str, bytes | None]]:
 
 
 def _with_new_includes(plans: Sequence[Plan]) -> Iterator[tuple[str, bytes | None]]:
-    """The old text, but for its includes: a missing header would hide every later error."""
+    """The old text, but for its includes."""
     for plan in plans:
         if all(file.path == file.new_path for file in plan.files):
             changes = [c for c in plan.changes if c.rule.endswith(("-include", "-source"))]
@@ -106,22 +107,27 @@ def _with_new_includes(plans: Sequence[Plan]) -> Iterator[tuple[str, bytes | Non
                 yield _absolute(plan, file.path), apply_edits(file.old, merge_edits(edits))
 
 
-def _touched(plan: Plan) -> set[str]:
-    """The changed files, and those that include them."""
-    if not plan.files:
-        return set()
-    graph = IncludeGraph(DiskTree(Project(plan.root, plan.repository, ("",)), Options(), ()))
-    return {_absolute(plan, path) for path in graph.users(file.path for file in plan.files)}
+def _listed_and_touched(plans: Sequence[Plan]) -> tuple[set[str], set[str]]:
+    """The projects' files; and of those the changed ones, with all that include them."""
+    listed: set[str] = set()
+    touched: set[str] = set()
+    for plan in (plan for plan in plans if plan.files):
+        tree = DiskTree(Project(plan.root, plan.repository, ("",)), Options(), ())
+        users = IncludeGraph(tree).users(file.path for file in plan.files)
+        listed |= {_absolute(plan, path) for path in tree.paths}
+        touched |= {_absolute(plan, path) for path in users}
+    return listed, touched
 
 
-def _is_touched(unit: Unit, touched: set[str], build: str) -> bool:
-    if not touched.isdisjoint([unit.path, *unit.forced_includes]):
+def _is_touched(unit: Unit, listed: set[str], touched: set[str]) -> bool:
+    paths = [unit.path, *unit.forced_includes]
+    if not touched.isdisjoint(paths):
         return True
-    # The project's own listing does not hold what the build generates.
-    for path in (unit.path, *unit.forced_includes):
-        if relative(path, build) is not None and os.path.isfile(path):
+    # No project lists what the build generates, or what lies outside it.
+    for path in paths:
+        if path not in listed and os.path.isfile(path):
             with open(path, errors="replace") as file:
-                names = re.findall(r'#\s*include\s*[<"](?:.*[/\\])?([^>"]+)', file.read())
+                names = re.findall(r'#\s*include\s*[<"](?:[^>"\n]*[/\\])?([^>"]+)', file.read())
             if not {os.path.basename(each) for each in touched}.isdisjoint(names):
                 return True
     return False
@@ -169,6 +175,11 @@ def _changed_words(plans: Sequence[Plan]) -> set[str]:
         for text in (edit.text, file.old[edit.start : edit.end])
     ]
     return {w for text in texts for w in re.findall(r"[\w/]+\.\w+|(?<=::)\w+\b(?!::)", text)}
+
+
+def _lacks_header(result: UnitResult, words: set[str]) -> bool:
+    messages = " ".join(match[2] for match in _ERROR.finditer(result.output))
+    return not words.isdisjoint(re.findall(r"[\w/]+\.\w+", messages))
 
 
 def _is_unrelated(after: UnitResult, before: UnitResult, words: set[str]) -> bool:

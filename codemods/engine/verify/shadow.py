@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from codemods.engine.project import relative
 from codemods.model.languages import CPP, language_of
@@ -14,11 +14,17 @@ class Shadow:
     """Every folder is real, so that `../` and "beside this file" stay inside the shadow."""
 
     def __init__(
-        self, home: str, roots: Sequence[str], build: str, texts: Mapping[str, bytes | None]
+        self,
+        home: str,
+        roots: Sequence[str],
+        build: str,
+        texts: Mapping[str, bytes | None],
+        includers: Collection[str],
     ) -> None:
         self._home = home
         self._roots = [*roots, build]
-        for root in self._roots:
+        self._includers = includers
+        for root in sorted(self._roots, key=len):  # an outer folder brings those inside it
             if not os.path.exists(self.redirect(root)):
                 self._mirror(root, build)
         for path, text in texts.items():
@@ -51,7 +57,12 @@ class Shadow:
             for name in (*links, *(file for file in files if not file.endswith(_NEVER_READ))):
                 path = os.path.join(folder, name)
                 is_generated = relative(path, build) is not None and build not in self._roots[:-1]
-                if not (is_generated and language_of(name) == CPP and self._copy_redirected(path)):
+                if is_generated and language_of(name) == CPP and self._copy_redirected(path):
+                    continue
+                # gcc follows the links to system headers, and would find the old text beside them.
+                if path in self._includers and not os.path.islink(path):
+                    shutil.copyfile(path, self.redirect(path))
+                else:
                     self._link(path)
 
     def _copy_redirected(self, path: str) -> bool:
@@ -61,7 +72,8 @@ class Shadow:
         with open(path, "rb") as file:
             old = new = file.read()
         for root in self._roots[:-1]:
-            new = new.replace(b'"' + os.fsencode(root), b'"' + os.fsencode(self.redirect(root)))
+            real, shadow = (os.fsencode(f'"{each}/') for each in (root, self.redirect(root)))
+            new = new.replace(real, shadow)
         if new != old:
             with open(self.redirect(path), "wb") as file:
                 file.write(new)
@@ -71,8 +83,6 @@ class Shadow:
         target = self.redirect(os.path.realpath(path)) if os.path.islink(path) else path
         try:
             os.symlink(target, self.redirect(path), os.path.isdir(path))
-        except FileExistsError:
-            pass  # one root lies inside another
         except OSError:  # Windows grants links only to some users
             if os.path.isfile(path):
                 shutil.copyfile(path, self.redirect(path))
