@@ -48,7 +48,7 @@ def _formatted(program: str, root: str, file: FileChange) -> FileChange:
         raise MigrationError(
             f"clang-format failed on {file.path}: {os.fsdecode(result.stderr).strip()}"
         )
-    if result.stdout == file.new:
+    if result.stdout in (file.new, b""):  # no output is never a reason to empty the file
         return file
     old, new = file.old.splitlines(keepends=True), result.stdout.splitlines(keepends=True)
     starts = list(accumulate(map(len, old), initial=0))
