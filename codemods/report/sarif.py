@@ -3,13 +3,15 @@
 import base64
 import json
 import os
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from codemods import __version__
-from codemods.model.change import Change, Edit, Finding, merge_edits
+from codemods.model.change import Change, Edit, Finding
 from codemods.model.plan import Plan
 from codemods.report.patch import base_folder, path_from
 from codemods.rules import all_rules
@@ -42,12 +44,45 @@ def _message(text: str) -> Json:
 
 
 def _replacement(edit: Edit) -> Json:
-    try:
-        content = {"text": edit.text.decode()}
-    except UnicodeDecodeError:
-        content = {"binary": base64.b64encode(edit.text).decode()}
+    # A region of bytes takes binary content; the text is for viewers.
+    content = {"binary": base64.b64encode(edit.text).decode()}
+    with suppress(UnicodeDecodeError):
+        content["text"] = edit.text.decode()
     region = {"byteOffset": edit.start, "byteLength": edit.end - edit.start}
     return {"deletedRegion": region, "insertedContent": content}
+
+
+def _joined(edits: Sequence[Edit]) -> Iterator[Edit]:
+    """An insertion that touches another edit joins it, since fixes come in no order."""
+    pending: Edit | None = None
+    for edit in edits:
+        if pending and pending.end == edit.start and edit.start in (pending.start, edit.end):
+            pending = pending._replace(end=edit.end, text=pending.text + edit.text)
+        else:
+            yield from [pending] if pending else []
+            pending = edit
+    yield from [pending] if pending else []
+
+
+def _fixes(plan: Plan) -> dict[int, dict[str, list[Edit]]]:
+    """The plan's final edits, each under the index of the nearest change, and then by path.
+
+    The changes' own edits may repeat or swallow one another, and know nothing of clang-format.
+    """
+    starts: dict[str, list[tuple[int, int]]] = {}
+    for index, change in enumerate(plan.changes):
+        for edit in change.edits:
+            starts.setdefault(edit.path, []).append((edit.start, index))
+    fixes: dict[int, dict[str, list[Edit]]] = {}
+    # SARIF cannot move or delete a file, and half of such a change is no fix.
+    for file in (file for file in plan.files if file.new_path == file.path):
+        owners = sorted(starts[file.path])
+        for edit in _joined(file.edits):
+            at = bisect_left(owners, (edit.start, 0))
+            is_inside = at < len(owners) and owners[at][0] <= edit.end
+            _, index = owners[at if is_inside else max(at - 1, 0)]
+            fixes.setdefault(index, {}).setdefault(file.path, []).append(edit)
+    return fixes
 
 
 def _results(base: str, plan: Plan, is_written: bool) -> list[Json]:
@@ -64,24 +99,20 @@ def _results(base: str, plan: Plan, is_written: bool) -> list[Json]:
             "locations": [{"physicalLocation": location}],
         }
 
-    def fixes(change: Change) -> Json:
-        # SARIF cannot move or delete a file, and half of such a change is no fix.
-        if change.move_to or change.delete:
+    # Once the files are written, the offsets of a fix no longer fit them.
+    edits = {} if is_written else _fixes(plan)
+
+    def fixes(index: int, change: Change) -> Json:
+        if index not in edits:
             return {}
         files = [
-            {
-                "artifactLocation": artifact(path),
-                "replacements": [
-                    _replacement(edit)
-                    for edit in merge_edits(edit for edit in change.edits if edit.path == path)
-                ],
-            }
-            for path in sorted(change.paths)
+            {"artifactLocation": artifact(path), "replacements": list(map(_replacement, some))}
+            for path, some in edits[index].items()
         ]
         return {"fixes": [{"description": _message(change.message), "artifactChanges": files}]}
 
     level = "note" if is_written else "warning"
     return [
         *(result(finding, "error") for finding in plan.findings),
-        *(result(change, level) | fixes(change) for change in plan.changes),
+        *(result(change, level) | fixes(i, change) for i, change in enumerate(plan.changes)),
     ]
