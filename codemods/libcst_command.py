@@ -1,4 +1,7 @@
-"""The Python rewriters as a LibCST codemod command."""
+"""The Python rewriters as a LibCST codemod command.
+
+python -m libcst.tool codemod -x codemods.libcst_command.MigrateNvtx --no-format .
+"""
 
 import os
 
@@ -17,11 +20,12 @@ class MigrateNvtx(CodemodCommand):
         (plan,) = api.plan(self.context.filename)
         for finding in plan.findings:
             self.warn(f"line {finding.place.line}: {finding.rule}: {finding.message}")
-        if not plan.files:
-            return tree
-        new = plan.files[0].new
-        module = cst.parse_module(new)
+        with open(self.context.filename, "rb") as file:
+            new = plan.files[0].new if plan.files else file.read()
+        module = cst.parse_module(new) if plan.files else tree
+        # LibCST writes out whatever is returned, and does not give back every file as it was.
         if module.bytes != new:
-            self.warn("LibCST would alter other bytes of this file; run nvtx-migrate on it")
-            return tree
+            if plan.files:
+                self.warn("LibCST would alter other bytes of this file; run nvtx-migrate on it")
+            raise SkipFile("LibCST would alter this file")
         return module
