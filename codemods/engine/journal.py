@@ -1,31 +1,43 @@
 """The record of a write in progress, from which a killed run is finished.
 
 Line 1 is JSON: `{"version": 1, "token": …, "files": [[path, new path or null, SHA-256 of the old
-bytes], …]}`. Line 2 is `commit`, and is there only once every file is staged.
+bytes, SHA-256 of the new bytes], …]}`. Line 2 is `commit`, and is there only once every file is
+staged. It loses its newline when the write is being taken back: truncating works on a full disk.
 """
 
 import contextlib
+import errno
 import json
 import os
 import sys
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import BinaryIO, NamedTuple
 
 from codemods.model.errors import MigrationError
 
 VERSION = 1
+_COMMIT = b"commit\n"
+_BUSY = "another nvtx-migrate is writing here; wait for it"
 
 
 class Entry(NamedTuple):
     path: str
     new_path: str | None
     digest: str
+    new_digest: str
+
+
+class Phase(Enum):
+    STAGING = auto()
+    COMMITTED = auto()
+    UNDOING = auto()
 
 
 class Record(NamedTuple):
     token: str  # in the names of this write's temporary files
     entries: list[Entry]
-    is_committed: bool
+    phase: Phase
 
 
 class Journal:
@@ -39,12 +51,16 @@ class Journal:
             return None
         try:
             content = json.loads(first)
-            if content["version"] != VERSION or not content["token"].isalnum():
-                raise ValueError("it is from a later version")
+            if content["version"] != VERSION:
+                raise ValueError("it is from another version of nvtx-migrate")
             entries = [Entry(*entry) for entry in content["files"]]
+            paths = [path for each in entries for path in (each.path, each.new_path or each.path)]
+            if not content["token"].isalnum() or not all(p.strip("./") for p in paths):
+                raise ValueError("it is damaged")
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise MigrationError(f"{self._file.name} cannot be read: {error}") from error
-        return Record(content["token"], entries, rest == b"commit\n")
+        phase = {b"": Phase.STAGING, _COMMIT: Phase.COMMITTED}.get(rest, Phase.UNDOING)
+        return Record(content["token"], entries, phase)
 
     def begin(self, record: Record) -> None:
         self.clear()
@@ -52,7 +68,12 @@ class Journal:
         self._append(json.dumps(content).encode() + b"\n")
 
     def commit(self) -> None:
-        self._append(b"commit\n")
+        self._append(_COMMIT)
+
+    def withdraw_commit(self) -> None:
+        self._file.seek(0)
+        if (content := self._file.read()).endswith(b"\n" + _COMMIT):
+            self._file.truncate(len(content) - 1)
 
     def clear(self) -> None:
         self._file.truncate(0)
@@ -68,16 +89,19 @@ def locked_journal(path: str) -> Iterator[Journal]:
     """The lock keeps a second run from taking a live write for a killed one."""
     if os.path.islink(path):
         raise MigrationError(f"{path} is a link; remove it")
-    is_ours = False
-    try:
-        with open(path, "a+b", buffering=0) as file:
-            _lock(file)
-            is_ours = True
+    with open(path, "a+b", buffering=0) as file:
+        _lock(file)
+        # The run that held the lock may have removed the file since it was opened here.
+        if not (os.path.exists(path) and os.path.samestat(os.fstat(file.fileno()), os.stat(path))):
+            raise MigrationError(_BUSY)
+        try:
             yield Journal(file)
-    finally:
-        with contextlib.suppress(OSError):
-            if is_ours and not os.path.getsize(path):
-                os.unlink(path)
+        finally:
+            if os.name == "nt":  # where an open file cannot be removed
+                file.close()
+            with contextlib.suppress(OSError):
+                if not os.path.getsize(path):
+                    os.unlink(path)
 
 
 def _lock(file: BinaryIO) -> None:
@@ -92,4 +116,7 @@ def _lock(file: BinaryIO) -> None:
 
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError) as error:
-        raise MigrationError("another nvtx-migrate is writing here; wait for it") from error
+        raise MigrationError(_BUSY) from error
+    except OSError as error:  # some cluster file systems have no locks
+        if error.errno not in (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP):
+            raise

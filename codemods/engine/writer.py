@@ -9,17 +9,20 @@ import threading
 from collections.abc import Iterator
 from pathlib import Path
 
-from codemods.engine.journal import Entry, Record, locked_journal
+from codemods.engine.journal import Entry, Journal, Phase, Record, locked_journal
 from codemods.engine.project import journal_path, relative, shown
 from codemods.model.errors import MigrationError
 from codemods.model.plan import Plan
+
+_SIGNALS = [getattr(signal, n) for n in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, n)]
 
 
 class _Step:
     """One file's part in a write."""
 
     def __init__(self, root: str, token: str, number: int, entry: Entry) -> None:
-        self.digest = entry.digest
+        self._root = Path(root)
+        self._entry = entry
         self.old = Path(root, entry.path)
         self.new = Path(root, entry.new_path) if entry.new_path else None
         # Both lie beside the old file, since a new folder is made only once all is staged.
@@ -31,21 +34,45 @@ class _Step:
 
     @property
     def is_untouched(self) -> bool:
-        return self.old.is_file() and _digest(self.old.read_bytes()) == self.digest
+        return _holds(self.old, self._entry.digest)
+
+    @property
+    def is_in_the_way(self) -> bool:
+        """Whether something lies where the file is to move."""
+        return bool(self.new and self.new != self.old and os.path.lexists(self.new))
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether `commit` would finish the step and lose nothing."""
+        if self.staged.exists():
+            return self.is_untouched and not self.is_in_the_way
+        return self.is_untouched and (not self.new or self.is_in_the_way)
+
+    @property
+    def is_done(self) -> bool:
+        if self.staged.exists() or (self.new and not self.new.exists()):
+            return False
+        return not (self.is_untouched if self.new == self.old else os.path.lexists(self.old))
 
     def stage(self, data: bytes) -> None:
         shutil.copy2(self.old, self.backup)
+        self._copy_access(self.backup)
         if not self.new:
             return
         with open(self.staged, "xb") as file:
+            self._copy_access(self.staged)  # first, so that a private file is never readable
             file.write(data)
             file.flush()
             os.fsync(file.fileno())
+
+    def _copy_access(self, path: Path) -> None:
         if hasattr(os, "chown"):
-            with contextlib.suppress(PermissionError):
-                status = self.old.stat()
-                os.chown(self.staged, status.st_uid, status.st_gid)
-        shutil.copymode(self.old, self.staged)
+            status = self.old.stat()
+            for owner in (status.st_uid, -1):  # only root may give a file away
+                with contextlib.suppress(OSError):
+                    os.chown(path, owner, status.st_gid)
+                    break
+        shutil.copymode(self.old, path)
 
     def commit(self) -> None:
         if self.new and self.staged.exists():
@@ -55,20 +82,38 @@ class _Step:
             self.old.unlink()
 
     def undo(self) -> None:
-        if not self.is_untouched:
+        """Take back what `commit` did, but nothing that someone has edited since."""
+        if self.staged.exists():
+            return
+        is_ours = self.new and _holds(self.new, self._entry.new_digest)
+        is_lost = is_ours if self.new == self.old else not os.path.lexists(self.old)
+        if is_lost and _holds(self.backup, self._entry.digest):
             os.replace(self.backup, self.old)
-        if self.new and self.new != self.old and not self.staged.exists():
-            self.new.unlink(missing_ok=True)
+        if self.new and is_ours and self.new != self.old and self.old.exists():
+            self.new.unlink()
 
     def clean(self) -> None:
         for path in (self.staged, self.backup):
             if path.exists():
-                path.chmod(0o600)  # Windows does not delete a read-only file
+                if os.name == "nt":  # which does not delete a read-only file
+                    path.chmod(0o600)
                 path.unlink()
         for path in filter(None, (self.old, self.new)):
-            with contextlib.suppress(OSError):
-                if not path.exists():
-                    os.removedirs(path.parent)  # stops at the first folder that is not empty
+            if not path.exists():
+                self._remove_empty_folders(path.parent)
+
+    def _remove_empty_folders(self, folder: Path) -> None:
+        with contextlib.suppress(OSError):  # ends at the first folder that is not empty
+            while self._root in folder.parents:
+                with contextlib.suppress(FileNotFoundError):
+                    if folder.samefile("."):  # the user's shell is in it
+                        return
+                    folder.rmdir()
+                folder = folder.parent
+
+
+def _holds(path: Path, digest: str) -> bool:
+    return path.is_file() and not path.is_symlink() and _digest(path.read_bytes()) == digest
 
 
 def _digest(data: bytes) -> str:
@@ -80,16 +125,17 @@ def _steps(root: str, record: Record) -> list[_Step]:
 
 
 @contextlib.contextmanager
-def _signals_deferred() -> Iterator[None]:
-    """Ctrl-C and `kill` take effect only after the block."""
+def _signals_deferred() -> Iterator[list[int]]:
+    """Ctrl-C and `kill` take effect only after the block, which sees them in the list."""
     is_main = threading.current_thread() is threading.main_thread()
     received: list[int] = []
     previous = {
         number: signal.signal(number, lambda number, _: received.append(number))
-        for number in ((signal.SIGINT, signal.SIGTERM) if is_main else ())
+        for number in _SIGNALS
+        if is_main and signal.getsignal(number) not in (None, signal.SIG_IGN)
     }
     try:
-        yield
+        yield received
     finally:
         for number, handler in previous.items():
             signal.signal(number, handler)
@@ -97,78 +143,86 @@ def _signals_deferred() -> Iterator[None]:
             signal.raise_signal(each)
 
 
+@contextlib.contextmanager
+def _writing(root: str) -> Iterator[tuple[Journal, list[int]]]:
+    path = journal_path(root)
+    try:
+        with _signals_deferred() as signals, locked_journal(path) as journal:
+            yield journal, signals
+    except OSError as error:
+        state = "run again to finish" if os.path.exists(path) else "no file was changed"
+        folder = shown(os.path.dirname(error.filename2 or error.filename or "") or root)
+        raise MigrationError(f"cannot write in {folder}: {error.strerror}; {state}") from error
+
+
 def write(plan: Plan) -> None:
     if not plan.files:
         return
-    entries = [Entry(file.path, file.new_path, _digest(file.old)) for file in plan.files]
-    record = Record(os.urandom(4).hex(), entries, False)
+    contents = [file.new for file in plan.files]
+    entries = [
+        Entry(file.path, file.new_path, _digest(file.old), _digest(data))
+        for file, data in zip(plan.files, contents, strict=True)
+    ]
+    record = Record(os.urandom(4).hex(), entries, Phase.STAGING)
     steps = _steps(plan.root, record)
-    try:
-        with locked_journal(journal_path(plan.root)) as journal:
-            if journal.read():
-                raise MigrationError("an earlier write was interrupted; run nvtx-migrate again")
-            is_consistent = True
-            try:
-                journal.begin(record)
-                for step, file in zip(steps, plan.files, strict=True):
-                    step.stage(file.new)
-                _require_untouched(steps)
-                with _signals_deferred():
-                    journal.commit()
-                    is_consistent = False
-                    failure = _commit(steps)
-                    is_consistent = True
-                if failure:
-                    raise failure
-            finally:
-                with _signals_deferred():
-                    if is_consistent:
-                        for step in steps:
-                            step.clean()
-                        journal.clear()
-    except OSError as error:
-        is_pending = os.path.exists(journal_path(plan.root))
-        state = "run again to finish" if is_pending else "no file is half migrated"
-        folder = shown(os.path.dirname(error.filename or "") or plan.root)
-        raise MigrationError(f"cannot write in {folder}: {error.strerror}; {state}") from error
+    with _writing(plan.root) as (journal, signals):
+        if journal.read():
+            raise MigrationError("an earlier write was interrupted; run nvtx-migrate again")
+        _require_untouched(steps)
+        try:
+            journal.begin(record)
+            for step, data in zip(steps, contents, strict=True):
+                step.stage(data)
+                if signals:
+                    raise MigrationError("interrupted; nothing was written")
+            _require_untouched(steps)
+        except BaseException:
+            _clean(journal, steps)
+            raise
+        try:
+            journal.commit()
+            for step in steps:
+                step.commit()
+        except OSError:
+            _undo(journal, steps)
+            _clean(journal, steps)
+            raise
+        _clean(journal, steps)
 
 
 def _require_untouched(steps: list[_Step]) -> None:
     for step in steps:
-        is_taken = step.new and step.new != step.old and os.path.lexists(step.new)
-        if is_taken or not step.is_untouched:
-            name = shown(str(step.new if is_taken else step.old))
+        if step.is_in_the_way or not step.is_untouched:
+            name = shown(str(step.new if step.is_in_the_way else step.old))
             raise MigrationError(f"{name} changed since it was read; nothing was written")
 
 
-def _commit(steps: list[_Step]) -> OSError | None:
-    """Rename everything. If that fails, put everything back and return the error."""
-    for count, step in enumerate(steps, 1):
-        try:
-            step.commit()
-        except OSError as error:
-            for done in reversed(steps[:count]):
-                done.undo()
-            return error
-    return None
+def _undo(journal: Journal, steps: list[_Step]) -> None:
+    journal.withdraw_commit()  # or a kill from here on would be finished with files missing
+    for step in reversed(steps):
+        step.undo()
+
+
+def _clean(journal: Journal, steps: list[_Step]) -> None:
+    for step in steps:
+        step.clean()
+    journal.clear()
 
 
 def recover(root: str) -> int:
     """Finish a write that was killed after its commit, or clear away one that was killed before.
 
-    A file that someone has edited since is left to the next plan. Returns how many were written.
+    If someone has since edited a file that was still to be written, the write is taken back and
+    left to the next plan. Returns how many files were written.
     """
-    with locked_journal(journal_path(root)) as journal, _signals_deferred():
-        record = journal.read()
-        steps = _steps(root, record) if record else []
-        pending = [
-            step
-            for step in (steps if record and record.is_committed else ())
-            if step.is_untouched and (not step.new or step.staged.exists() or step.new.exists())
-        ]
+    with _writing(root) as (journal, _):
+        record = journal.read() or Record("", [], Phase.STAGING)
+        steps = _steps(root, record)
+        pending = [s for s in steps if record.phase is Phase.COMMITTED and not s.is_done]
+        if record.phase is Phase.UNDOING or not all(step.is_ready for step in pending):
+            _undo(journal, steps)
+            pending = []
         for step in pending:
             step.commit()
-        for step in steps:
-            step.clean()
-        journal.clear()
+        _clean(journal, steps)
     return len(pending)
