@@ -47,7 +47,8 @@ class Holds:
         causes = {index: cause for index, cause in own if cause}
         for index, cause in sorted(causes.items(), key=lambda each: not each[1].reason):
             self._spread([index], cause)
-        self._unnamed = sorted({cause.place.path for cause in causes.values() if not cause.reason})
+        wanted = {p for index, c in causes.items() if not c.reason for p in changes[index].paths}
+        self._unnamed = sorted(path for path in wanted if not scope.is_named(path))
 
     @property
     def accepted(self) -> list[Change]:
@@ -90,6 +91,12 @@ class Holds:
             if target := self._links[path]:
                 remedy = f"it is a link to {target}; migrate that file, or replace the link"
                 return _Cause(place, f"{name} can be written: {remedy}")
+        if change.move_to:
+            name = self._name(change.move_to)
+            if self._scope.is_excluded(change.move_to):
+                return _Cause(change.place, f"{name}, where it moves to, is no longer excluded")
+            if target := link_target(self._tree.project, change.move_to):
+                return _Cause(change.place, f"{name} can be written: a link leads it to {target}")
         unnamed = [path for path in sorted(change.paths) if not self._scope.is_named(path)]
         return _Cause(Place(unnamed[0]), "") if unnamed else None
 
@@ -125,5 +132,5 @@ class Holds:
         command = shlex.join(os.path.join(".", n) if n.startswith("-") else n for n in names)
         return (
             f"held back, because it is safe only together with an edit to "
-            f"{self._name(cause.place.path)}; run `nvtx-migrate {command}`"
+            f"{self._name(cause.place.path)}; run `nvtx-migrate {command}` with the same options"
         )

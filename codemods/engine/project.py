@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from codemods.model.errors import MigrationError
-from codemods.settings import declares_root
+from codemods.settings import declares_root, find_config
 
 _MARKERS = (
     *("CMakeLists.txt", "Makefile", "meson.build", "configure.ac", "setup.py"),
@@ -59,14 +59,15 @@ def _locate(folder: str, is_file: bool) -> tuple[str, str | None]:
         folder = marked[-1] if marked else here if is_file else folder
     elif is_file:
         folder = next(filter(_has_marker, folders[:3]), folder)
-    return folder, None
+    # A config file further up is no accident, and its excludes must hold from anywhere below it.
+    return next((f for f in _ancestors(folder) if find_config(f).values), folder), None
 
 
 def find_projects(paths: Sequence[str]) -> list[Project]:
     located: dict[str, tuple[str, str | None]] = {}
     named: dict[tuple[str, str | None], list[str]] = {}
     for given in paths:
-        if not os.path.exists(given):
+        if not os.path.lexists(given):
             raise MigrationError(f"{given}: no such file or folder")
         is_file = not os.path.isdir(given)
         # A link to a file belongs to the project that holds the link.

@@ -3,16 +3,24 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from codemods.model.errors import MigrationError
 
-def _pattern(glob: str) -> str:
-    """A .gitignore pattern as a regular expression on a path or one of its folders."""
-    glob = glob.replace("\\", "/")
-    is_anchored = "/" in glob.rstrip("/")
-    wildcards = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
-    pieces = re.split(r"(\*\*/?|[*?]|\[!?[\w.-]+\])", glob.removeprefix("./").strip("/"))
+_WILDCARDS = {"**/": "(?:.*/)?", "/**": "/.+", "*": "[^/]*", "?": "[^/]"}
+_SPECIAL = r"((?<![^/])\*\*/|/\*\*\Z|[*?]|\[[!^]?[\w.+-]+\])"
+
+
+def _pattern(glob: str) -> re.Pattern[str]:
+    """A .gitignore pattern as a regular expression on a path. A folder's ends with a slash."""
+    plain = glob.removeprefix("!").replace("\\", "/")
+    start = "" if "/" in plain.rstrip("/") else "(?:.*/)?"
+    end = "/" if plain.endswith("/") else "/?"
+    pieces = re.split(_SPECIAL, plain.removeprefix("./").strip("/"))
     pieces[::2] = map(re.escape, pieces[::2])
-    pieces[1::2] = [wildcards.get(piece, piece.replace("[!", "[^")) for piece in pieces[1::2]]
-    return ("" if is_anchored else "(?:.*/)?") + "".join(pieces) + r"(?:/|\Z)"
+    pieces[1::2] = [_WILDCARDS.get(piece, piece.replace("[!", "[^")) for piece in pieces[1::2]]
+    try:
+        return re.compile(f"{start}{''.join(pieces)}(?<=[^/]){end}", re.S)
+    except re.error as error:
+        raise MigrationError(f"cannot exclude {glob!r}: {error.msg}") from error
 
 
 def _prefixes(path: str) -> Iterator[str]:
@@ -25,13 +33,21 @@ def _prefixes(path: str) -> Iterator[str]:
 class Scope:
     def __init__(self, named: Sequence[str], exclude: Sequence[str]) -> None:
         self._named = set(named)
-        self._exclude = "|".join(map(_pattern, exclude))
+        # The last pattern that matches decides.
+        self._exclude = [(_pattern(glob), not glob.startswith("!")) for glob in reversed(exclude)]
 
     def is_named(self, path: str) -> bool:
         return not self._named.isdisjoint(_prefixes(path))
 
     def is_excluded(self, path: str) -> bool:
-        return bool(self._exclude and re.match(self._exclude, path, re.S))
+        if not self._exclude:
+            return False
+        return any(
+            self._matches(each if each == path else each + "/") for each in _prefixes(path) if each
+        )
+
+    def _matches(self, path: str) -> bool:
+        return next((is_out for pattern, is_out in self._exclude if pattern.fullmatch(path)), False)
 
     def __contains__(self, path: str) -> bool:
         return self.is_named(path) and not self.is_excluded(path)
