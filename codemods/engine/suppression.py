@@ -10,18 +10,41 @@ from codemods.rules import family_of
 
 _MARKER = r"nvtx-migrate:[ \t]*ignore(-file)?(?![\w-])(?:\[([^\]\n]*)\])?"
 _EVERY_LINE = 0
+_LEXED = (languages.CPP, *languages.BUILD_LANGUAGES)
+_OPENER = r"#|//|/\*|\bdnl\b|<!--|!|--|::|@?(?i:\brem\b)"
 
 
-def _is_in_comment(source: Source, offset: int) -> bool:
+def _code_of(source: Source) -> str:
     if source.language == languages.CPP:
         from codemods.syntax.cpp.lexer import code_of
 
-        code = source.derive(code_of)
-        return code[offset] == " " and code.count('"', source.line_start(offset), offset) % 2 == 0
+        return source.derive(code_of)
+    from codemods.syntax.comments import build_code_of
+
+    return source.derive(build_code_of)
+
+
+def _is_in_comment(source: Source, offset: int) -> bool:
     before = source.text[source.line_start(offset) : offset]
+    if source.language not in _LEXED:
+        return bool(re.search(_OPENER, re.sub(r"\"[^\"]*(?:\"|$)|'[^']*'", "", before)))
     if source.language in languages.PYTHON_LANGUAGES and re.search(r"(?://|/\*)\s*$", before):
         return True  # in the C++ that a string holds
-    return bool(re.search(r"#|\bdnl\b|<!--|!|//", re.sub(r"\"[^\"]*(?:\"|$)|'[^']*'", "", before)))
+    code = source.derive(_code_of)
+    # A C++ literal is blanked too, but keeps its quotes.
+    is_literal = source.language == languages.CPP and code.count('"', 0, offset) % 2
+    return code[offset] == " " and not is_literal
+
+
+def _stands_alone(source: Source, offset: int) -> bool:
+    """Whether the comment has no code before it on its line."""
+    start = source.line_start(offset)
+    if source.language in _LEXED:
+        before = source.derive(_code_of)[start:offset]
+    else:
+        before = re.split(_OPENER, source.text[start:offset])[0]
+    # The quote and the slashes are those of C++ in a Python string.
+    return bool(re.fullmatch(r"""\s*(?:[fr]?["']+\s*)?(?:/[/*]\s*)?""", before))
 
 
 class Suppressions:
@@ -34,8 +57,7 @@ class Suppressions:
             if not _is_in_comment(source, match.start()):
                 continue
             line = source.place(match.start()).line
-            before = source.text[source.line_start(match.start()) : match.start()]
-            is_alone = not re.search(r"\w", before.replace("dnl", ""))
+            is_alone = _stands_alone(source, match.start())
             names = [name.strip() for name in (match[2] or "").split(",")]
             for each in [_EVERY_LINE] if match[1] else [line, line + 1][: 1 + is_alone]:
                 self.names.setdefault(each, []).extend(names)
