@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from codemods.engine.planner import make_plan
-from codemods.engine.project import Project, find_projects, journal_path
+from codemods.engine.project import Project, find_projects, journal_path, shown
 from codemods.model.change import Change, Coverage, Edit, Finding, Place
 from codemods.model.errors import MigrationError
 from codemods.model.options import Options
@@ -43,11 +43,20 @@ def diff(plans: Sequence[Plan]) -> bytes:
 
 def apply(plans: Sequence[Plan]) -> None:
     """Write the plans. Each is written whole or not at all."""
-    for each in plans:
-        if each.files:
-            from codemods.engine.writer import write
+    written: list[str] = []
+    for each in (each for each in plans if each.files):
+        from codemods.engine.writer import write
 
+        try:
             write(each)
+        except MigrationError as error:
+            if not written:
+                raise
+            done = ", ".join(written)
+            raise MigrationError(
+                f"{shown(each.root)}: {error} (already migrated: {done})"
+            ) from error
+        written.append(shown(each.root))
 
 
 def recover(paths: Paths = ".") -> int:
@@ -75,7 +84,7 @@ def describe_moves(paths: Paths = ".", settings: Settings = _DEFAULTS) -> str:
     from codemods.model.moves import Moves
     from codemods.moves_file import format_moves
 
-    project = _projects(paths)[0]
+    project = _projects(paths or ".")[0]
     return format_moves(_moves(project, settings, find_config(project.root), True) or Moves())
 
 

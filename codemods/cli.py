@@ -20,8 +20,10 @@ class _Failure(click.ClickException):
     exit_code = 2
 
 
-def _split(_: click.Context, __: click.Parameter, values: Sequence[str]) -> list[str] | None:
+def _split(_: click.Context, option: click.Parameter, values: Sequence[str]) -> list[str] | None:
     names = [name.strip() for value in values for name in value.split(",") if name.strip()]
+    if values and not names and option.name == "select":  # or --check would pass, checking nothing
+        raise click.BadParameter("name at least one rule")
     return names if values else None
 
 
@@ -101,8 +103,9 @@ def command(
 
 
 def _rule_list() -> str:
+    width = max(len(rule.name) for rule in all_rules()) + 2
     return "".join(
-        f"{rule.name:<22}{rule.family:<15}{'on' if FAMILIES[rule.family] else 'opt-in':<8}"
+        f"{rule.name:<{width}}{rule.family:<15}{'on' if FAMILIES[rule.family] else 'opt-in':<8}"
         f"{rule.summary}\n"
         for rule in all_rules()
     )
@@ -121,7 +124,7 @@ def _migrate(
         _tell([f"finished an interrupted write of {text.counted(count, 'file')}"])
     progress = text.ProgressBar() if sys.stderr.isatty() else None
     plans = api.plan(paths, settings, progress)
-    verification = api.verify(plans, build_dir, progress) if build_dir else None
+    verification = api.verify(plans, build_dir, progress) if build_dir is not None else None
     is_refused = bool(verification and not verification.passed)
     writes &= not is_refused
     if writes:
@@ -142,8 +145,9 @@ def _migrate(
 
 
 def _print(data: bytes, is_patch: bool = False) -> None:
-    if is_patch and sys.stdout.isatty() and not os.environ.get("NO_COLOR"):
-        _send(text.coloured(data), err=False)
+    if is_patch and sys.stdout.isatty():
+        coloured = text.coloured(data)  # which also makes control characters harmless
+        _send(click.unstyle(coloured) if os.environ.get("NO_COLOR") else coloured, err=False)
     else:
         _send(data, err=False)
 

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from codemods.model.errors import MigrationError, unknown_name
+from codemods.rules import rules_named
 
 CONFIG_FILE = "nvtx-migrate.toml"
 CHOICES = {"qualify": ("inline", "using"), "nvtx3-include": ("direct", "probe")}
@@ -44,22 +45,23 @@ class Config(NamedTuple):
 
 def read_toml(path: str, only_with: str = "") -> dict[str, Any]:
     try:
-        with open(path, encoding="utf-8-sig") as file:
-            text = file.read()
-        if only_with not in text:
+        with open(path, "rb") as file:
+            data = file.read()
+        if only_with.encode() not in data:
             return {}
         if sys.version_info >= (3, 11):
             import tomllib
         else:
             import tomli as tomllib
-        return tomllib.loads(text)
+        return tomllib.loads(data.decode("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise MigrationError(f"{path}: {error}") from error
 
 
 def load_config(path: str) -> Config:
     if os.path.basename(path) == "pyproject.toml":
-        values = read_toml(path, "nvtx-migrate").get("tool", {}).get("nvtx-migrate", {})
+        tools = read_toml(path, "nvtx-migrate").get("tool")
+        values = tools.get("nvtx-migrate", {}) if isinstance(tools, dict) else {}
     else:
         values = read_toml(path)
     if not isinstance(values, dict):
@@ -72,7 +74,23 @@ def load_config(path: str) -> Config:
         items = value if isinstance(value, list) else ()
         if not isinstance(value, _KEY_TYPES[key]) or not all(isinstance(i, str) for i in items):
             raise MigrationError(f"{path}: {key!r} must be {_TYPE_NAMES[_KEY_TYPES[key]]}")
+        try:
+            _check(key, value)
+        except MigrationError as error:
+            raise MigrationError(f"{path}: {error}") from error
     return Config(path, values)
+
+
+def _check(key: str, value: Any) -> None:
+    if key in ("select", "ignore"):
+        rules_named(value)
+    elif key in CHOICES and value not in CHOICES[key]:
+        raise unknown_name(f"{key} value", value, list(CHOICES[key]))
+    elif key == "range-functions":
+        try:
+            re.compile(value)
+        except re.error as error:
+            raise MigrationError(f"range-functions is not a regular expression: {error}") from error
 
 
 def find_config(root: str) -> Config:
@@ -89,18 +107,18 @@ def declares_root(folder: str) -> bool:
 
 
 def with_config(settings: Settings, config: Config) -> Settings:
-    """Fill in what the caller left open. Excludes add up, so that a flag never exposes a file."""
+    """Fill in what the caller left open. Excludes add up, as the lines of a .gitignore do."""
+    for key, value in settings._asdict().items():
+        # A string is a sequence of strings too, so no type checker would catch it.
+        if key in ("select", "ignore", "exclude", "moves") and isinstance(value, str):
+            raise MigrationError(f"{key!r} must be a list of strings")
+        if value is not None:
+            _check(key.replace("_", "-"), value)
     values = {key.replace("-", "_"): value for key, value in config.values.items()}
     filled = {key: values.get(key) for key, value in settings._asdict().items() if value is None}
     filled["exclude"] = [*values.get("exclude", ()), *(settings.exclude or ())]
     if settings.select is not None and settings.ignore is None:
-        filled["ignore"] = [n for n in values.get("ignore", ()) if n not in settings.select]
-    settings = settings._replace(**filled)  # type: ignore[arg-type]
-    for key, choices in CHOICES.items():
-        if (value := getattr(settings, key.replace("-", "_"))) not in (None, *choices):
-            raise unknown_name(f"{key} value", value, list(choices))
-    try:
-        re.compile(settings.range_functions or "")
-    except re.error as error:
-        raise MigrationError(f"range-functions is not a regular expression: {error}") from error
-    return settings
+        # What the caller selects by name runs, even if the config ignores its whole family.
+        ignored = rules_named(n for n in values.get("ignore", ()) if n not in settings.select)
+        filled["ignore"] = [rule.name for rule in ignored if rule.name not in settings.select]
+    return settings._replace(**filled)  # type: ignore[arg-type]
