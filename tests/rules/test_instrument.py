@@ -97,3 +97,15 @@ def test_a_misspelt_placeholder_is_an_error(tmp_path):
     tree = write(tmp_path, {"main.cu": "void run() { k<<<1, 1>>>(); }\n"})
     outcome = migrate(tree, "--select", "launch-checks", "--launch-check", "CHECK({strem})")
     assert outcome.status == 2 and "{stream}" in outcome.err
+
+
+def test_a_link_is_instrumented_once_and_a_copy_again(tmp_path):
+    source = "void run() {\n  k<<<1, 1>>>();\n}\n"
+    tree = write(tmp_path, {"main.cu": source, "copy.cu": source})
+    (tree / "link.cu").symlink_to("main.cu")
+
+    outcome = migrate(tree, "--select", "launch-checks,ranges")
+
+    assert (outcome.status, outcome.findings) == (0, [])
+    assert (tree / "link.cu").is_symlink()
+    assert (tree / "copy.cu").read_text() == (tree / "main.cu").read_text() != source

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 from functools import cache
 
-from codemods.model.languages import CPP, language_of
-from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.heads import FUNCTION
 from codemods.syntax.cpp.scopes import Scope
 
+from .corpus import Corpus
+
 _DEFINITION = re.compile(r"define[ \t]+(\w+)([^\n]*(?:(?<=\\)\n[^\n]*)*)")
+_AFTER_CAPTURES = re.compile(r"\]\s*([\w\s]+)(?:\([^;{}]*\))?[\w\s>:-]*$")
 DEVICE = r"\b__(?:device|global)__\b"
 CONSTANT = r"\bconst(?:expr|eval)\b"
 # For macros of other libraries, there is only the name to go by.
@@ -25,14 +26,12 @@ class Macros:
         self.bodies: dict[str, list[tuple[str, str]]] = defaultdict(list)  # path and text
         self._users: dict[str, set[str]] = defaultdict(set)
         self.leading_to = cache(self._leading_to)
-        for path in tree.paths:
-            source = tree.read(path, keep=False) if language_of(path) == CPP else None
-            for match in _DEFINITION.finditer(source.text) if source else ():
-                if (
-                    source
-                    and source.text[source.line_start(match.start()) : match.start()].strip() == "#"
-                ):
-                    self.bodies[match[1]].append((path, match[2]))
+        self.marks = cache(self._marks)
+        self._is_device = cache(self._is_device_scope)
+        for source in tree.shared(Corpus).sources:
+            for match in _DEFINITION.finditer(source.text):
+                if source.text[source.line_start(match.start()) : match.start()].strip() == "#":
+                    self.bodies[match[1]].append((source.path, match[2]))
                     for word in re.findall(r"[A-Za-z_]\w+", match[2]):
                         self._users[word].add(match[1])
 
@@ -47,7 +46,7 @@ class Macros:
             pending += fresh
         return found
 
-    def marks(self, head: str, pattern: str) -> bool:
+    def _marks(self, head: str, pattern: str) -> bool:
         """Whether a function's head holds a keyword, by itself or through a macro."""
         words = re.findall(r"\w+", head)
         is_foreign = any(w not in self.bodies and _DEVICE_NAME.fullmatch(w) for w in words)
@@ -55,18 +54,14 @@ class Macros:
             re.search(pattern, head) or self.leading_to(pattern).intersection(words)
         )
 
-    def is_device_code(self, source: Source, scope: Scope) -> bool:
+    def is_device_code(self, scope: Scope) -> bool:
         """Whether the scope is in a function or a lambda that may run on the GPU."""
-        for each in scope.chain():
-            if each.holds_declarations:
-                continue
-            head = each.code[each.head_start : each.start]
-            if each.head.kind == FUNCTION:
-                head = head[: each.head.name_start]
-            else:  # of a lambda's head, what follows its captures
-                head = "".join(
-                    re.findall(r"\]\s*([\w\s]+)(?:\([^;{}]*\))?[\w\s>:-]*$", head[-400:])
-                )
-            if self.marks(head, DEVICE):
-                return True
-        return False
+        return any(map(self._is_device, scope.chain()))
+
+    def _is_device_scope(self, scope: Scope) -> bool:
+        if scope.holds_declarations:
+            return False
+        head = scope.code[scope.head_start : scope.start]
+        if scope.head.kind == FUNCTION:
+            return self.marks(head[: scope.head.name_start], DEVICE)
+        return self.marks("".join(_AFTER_CAPTURES.findall(head[-400:])), DEVICE)

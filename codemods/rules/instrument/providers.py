@@ -2,12 +2,13 @@
 
 import posixpath
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, reduce
 from operator import and_
 
 from codemods.model.change import Edit
-from codemods.model.languages import CPP, is_header
+from codemods.model.languages import is_header
 from codemods.model.prefixes import shared_folders
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -19,6 +20,7 @@ from codemods.syntax.cpp.lexer import code_of, directives_of, occurrences, skip_
 from codemods.syntax.cpp.macros import macros_of
 from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
 
+from .corpus import Corpus
 from .macros import Macros
 from .templates import guarded
 
@@ -40,6 +42,14 @@ KNOWN_HEADERS = {
     "nvtxScopedRange": ("realm/nvtx.h",),
     "fprintf": ("stdio.h", "cstdio"),
 }
+_CLASS_KEY = r"\b(?:class|struct)\b[^;{}()]*\Z"
+# By the character after the name.
+_BEFORE_DEFINED_NAME = {
+    "{": _CLASS_KEY,
+    ":": _CLASS_KEY,
+    "=": r"using\s+\Z",
+    "(": r"(?:void|bool|int|cudaError(?:_t)?)\s+\Z",
+}
 # Headers that every CUDA build can find: those of C, C++, POSIX and the CUDA runtime.
 _STANDARD = re.compile(
     r"[a-z_]+|(?:sys|nvtx3)/.*|(?:std\w+|assert|ctype|errno|float|inttypes|limits|math|signal|string"
@@ -53,7 +63,10 @@ class Providers:
         self._graph = tree.shared(IncludeGraph)
         self._macros = tree.shared(Macros)
         self.definers = cache(self._definers)
+        self.homes = cache(self._homes)
         self._common = cache(self._common_outside)
+        self._certain: dict[object, int] = {}
+        self._may_include = cache(self._can_include)
 
     def _definers(self, name: str) -> list[Source]:
         """The project's files that define a macro, a class or a function."""
@@ -63,11 +76,21 @@ class Providers:
             return [source for source in map(self._tree.read, paths) if source]
         if name == "fprintf" or name.endswith("nvtx::range") or name.startswith("nvtx3::"):
             return []
-        pattern = (
-            rf"\b(?:(?:class|struct)\b[^;{{}}()]*\b{last}\s*[{{:]"
-            rf"|using\s+{last}\s*=|(?:void|bool|int|cudaError(?:_t)?)\s+{last}\s*\()"
-        )
-        return [s for s in self._tree.find([last], [CPP]) if re.search(pattern, s.derive(code_of))]
+        holders = self._tree.shared(Corpus).holding([last])
+        # Few files need lexing, as few look like a definition even with their comments.
+        likely = (source for source in holders if _definitions(source.text, last))
+        return [source for source in likely if _definitions(source.derive(code_of), last)]
+
+    def _homes(self, source: Source, name: str) -> list[tuple[str, ...]]:
+        """The namespaces that declare a function, in the file's reach if it is declared there."""
+        graph, last = self._graph, name.rpartition("::")[2]
+        definers = [] if last in self._macros.bodies else self.definers(name)
+        reached = [each for each in definers if graph.bit(each) & graph.reach(source)]
+        return [
+            graph.outline(definer).at(offset).path
+            for definer in reached or definers
+            for offset in _definitions(definer.derive(code_of), last)
+        ]
 
     def provide(
         self, source: Source, offset: int, name: str, users: Sequence[Source] = (), guard: str = ""
@@ -75,7 +98,7 @@ class Providers:
         """The edits, if any, after which `name` is declared at `offset`. None if there are none."""
         graph, known = self._graph, _known(name)
         # Under a guard, an include that is itself conditional is most likely under the same one.
-        files = graph.reach(source) if guard else graph.certain_before(source, offset)
+        files = graph.reach(source) if guard else self.certain_before(source, offset)
         definers = self.definers(name)
         if source in definers:
             first = next(occurrences(source.derive(code_of), name.rpartition("::")[2]), offset)
@@ -85,7 +108,7 @@ class Providers:
         if name != "fprintf" and self._is_used(source, offset, name, files):
             return []
         headers = [
-            each for each in definers if is_header(each.path) and self._can_include(source, each)
+            each for each in definers if is_header(each.path) and self._may_include(source, each)
         ]
         if headers:
             nearest = max(headers, key=lambda header: shared_folders(header.path, source.path))
@@ -95,6 +118,14 @@ class Providers:
         # It comes from outside the project, through an include that all of its users have.
         common = self._common(tuple(users)) if users and not definers else 0
         return [] if common and common & files == common else None
+
+    def certain_before(self, source: Source, offset: int) -> int:
+        """The graph's answer, which changes only at an include or an `#if`."""
+        passed = bisect_left(includes_of(source), offset, key=lambda include: include.start)
+        key = source, passed, *source.derive(conditionals_of).around(offset)
+        if key not in self._certain:
+            self._certain[key] = self._graph.certain_before(source, offset)
+        return self._certain[key]
 
     def reaches(self, files: int, headers: tuple[str, ...]) -> bool:
         def is_one(node: Node) -> bool:
@@ -222,11 +253,21 @@ class Providers:
 
     def include_all(self, source: Source, offset: int, headers: list[str]) -> list[Edit]:
         """The includes of a user's template, but for those that the file reaches."""
-        files = self._graph.certain_before(source, offset)
+        files = self.certain_before(source, offset)
         missing = [h for h in headers if not self.reaches(files, (h[1:-1], f"/{h[1:-1]}"))]
         missing = [h for h in missing if h[1:-1] not in {i.path for i in includes_of(source)}]
         lines = (include_line(header[1:-1], header[0]) for header in missing)
         return [edit for line in lines for edit in self.include(source, offset, line) or ()]
+
+
+def _definitions(code: str, name: str) -> list[int]:
+    found = []
+    for at in occurrences(code, name):
+        after = skip_space(code, at + len(name))
+        before = _BEFORE_DEFINED_NAME.get(code[after : after + 1])
+        if before and re.compile(before).search(code, max(0, at - 200), at):
+            found.append(at)
+    return found
 
 
 def _among(source: Source, includes: list[Include], line: str) -> Edit:
@@ -254,6 +295,7 @@ def _among(source: Source, includes: list[Include], line: str) -> Edit:
     return source.insert((kin or block)[-1].directive.end, "\n" + line)
 
 
+@cache
 def _known(name: str) -> tuple[str, ...]:
     return next((h for known, h in KNOWN_HEADERS.items() if f"::{name}".endswith(f"::{known}")), ())
 

@@ -7,7 +7,7 @@ CHEVRONS = ["<<<", "<< <"]
 
 
 def needles(options: Options) -> list[str]:
-    return [*CHEVRONS, "LastError"]
+    return []  # the rule reads every C++ file for its macros, and searches those
 
 
 def wakes(source: Source, options: Options) -> bool:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
-from codemods.model.languages import CPP
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.templates import pattern_of
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -17,6 +18,7 @@ from codemods.syntax.cpp.lexer import code_of, flatten, skip_space, statements_o
 from codemods.syntax.cpp.macros import macro_at
 
 LAST_ERROR = r"(?:cuda|hip|gpu)(?:GetLast|PeekAtLast)Error"
+_KEPT = rf"(?:=|\breturn|\bif\s*\()\s*{LAST_ERROR}"
 _CALL = re.compile(r"((?:::)?[A-Za-z_][\w:]*)\s*(?:\((.*)\))?\s*;", re.S)
 # Without a definition to read, these names are taken for checks of the last error.
 _CHECK_NAME = re.compile(r"(?i)(?=.*(?:check|error))(?:.*(?:launch|kernel|last))")
@@ -37,9 +39,9 @@ class Checks:
         self._graph = tree.shared(IncludeGraph)
         self._macros = tree.shared(Macros)
         self._given = re.compile(pattern_of(given)) if given else None
-        functions = [
-            name for source in tree.find(["LastError"], [CPP]) for name in _checkers(source)
-        ]
+        readers = tree.shared(Corpus).holding(["LastError"])
+        functions = [name for source in readers for name in _checkers(source)]
+        self.find = cache(self._find)
         calls = "|".join([LAST_ERROR, *(rf"\b{name}\b" for name in sorted(set(functions)))])
         self._names = {*functions, *self._macros.leading_to(calls)} - self._macros.leading_to("<<<")
 
@@ -57,7 +59,7 @@ class Checks:
         )
         return bool(_CHECK_NAME.match(name) or takes_stream)
 
-    def find(self, source: Source, launch: Launch) -> tuple[int, int] | None:
+    def _find(self, source: Source, launch: Launch) -> tuple[int, int] | None:
         """The span of the statement that checks the launch."""
         is_adjacent = True
         for start, end in self._following(source, launch):
@@ -65,7 +67,7 @@ class Checks:
             if re.search("<< ?<", statement):
                 return None
             # Code that keeps the error to handle it would lose it to a check in between.
-            is_kept = re.search(rf"(?:=|\breturn|\bif\s*\()\s*{LAST_ERROR}", statement)
+            is_kept = "LastError" in statement and re.search(_KEPT, statement)
             if is_kept or (is_adjacent and self._is_check(statement)):
                 return start, end
             if re.match(r"(?:return|continue|goto|throw)\b", statement):
@@ -148,9 +150,9 @@ def _checkers(source: Source) -> Iterator[str]:
     pattern = (
         rf"(\w*(?i:check|error|assert)\w*)\s*\([^(){{}};]*\)\s*\{{[^{{}}<]{{0,400}}{LAST_ERROR}"
     )
-    for mention in re.finditer(LAST_ERROR, source.text):
+    for mention in re.finditer("LastError", source.text):
         before = source.text[max(0, mention.start() - 600) : mention.end()]
-        if "{" in before and (match := re.search(rf"\b{pattern}$", before)):
+        if "{" in before.rpartition("<")[2] and (match := re.search(rf"\b{pattern}$", before)):
             yield match[1]
 
 

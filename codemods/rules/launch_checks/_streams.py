@@ -10,6 +10,7 @@ from codemods.syntax.cpp.lexer import closing, code_of
 from codemods.syntax.cpp.scopes import Scope
 
 _MUTATION = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)")
+_STEPPED = re.compile(r"(\w+)\s*(?:\+\+|--|[-+]=)|(?:\+\+|--)\s*(\w+)")
 _GETTER = re.compile(
     r"(?i)value|view|get|at|front|back|\w*_cast|cudaStream_t|(?!.*(?:next|new|create|make|acquire|pool))\w*stream\w*"
 )
@@ -29,9 +30,10 @@ def is_captured(source: Source, function: Scope, launch: Launch) -> bool:
 
 def _capture_marks(source: Source) -> list[tuple[int, bool]]:
     """Each call that begins (True) or ends a capture."""
-    code = source.derive(code_of).lower() if "apture" in source.text else ""
-    calls = re.finditer(r"(?:(begin|start)|end|stop)_?capture\s*\(", code)
-    return [(call.start(), bool(call[1])) for call in calls]
+    code, verb = source.derive(code_of), re.compile(r"(?i)(?:(begin|start)|end|stop)_?c\Z")
+    calls = (call.start() for call in re.finditer(r"apture\s*\(", code))
+    verbs = (verb.search(code, max(0, offset - 8), offset) for offset in calls)
+    return [(match.start(), bool(match[1])) for match in verbs if match]
 
 
 def is_repeatable(graph: IncludeGraph, source: Source, launch: Launch) -> bool:
@@ -40,9 +42,8 @@ def is_repeatable(graph: IncludeGraph, source: Source, launch: Launch) -> bool:
     code = source.derive(code_of)
     stream = code[slice(*launch.stream)]
     # In `<<<…, streams[i]>>>(parts[i++])`, the second evaluation would give another stream.
-    changed = re.findall(
-        r"(\w+)\s*(?:\+\+|--|[-+]=)|(?:\+\+|--)\s*(\w+)", code[launch.chevrons : launch.end]
-    )
+    call_text = code[launch.chevrons : launch.end]
+    changed = _STEPPED.findall(call_text) if re.search(r"\+[+=]|-[-=]", call_text) else []
     if _MUTATION.search(stream) or any(re.search(rf"\b{a or b}\b", stream) for a, b in changed):
         return False
     for call in re.finditer(r"(?:(\w+)\s*(?:\.|->)\s*)?\b(\w+)\s*(?:<[^()]*>)?\s*\(", stream):
@@ -62,13 +63,15 @@ def _advances(graph: IncludeGraph, source: Source, receiver: str, name: str) -> 
         assert isinstance(node, Source)
         for offset in _mutators(node, name):
             owner = graph.outline(node).at(offset).path[-2:-1]
-            declared = rf"\b{''.join(owner)}\b[\s&*>]*(?:const[\s&*]*)?{receiver}\b"
-            others = (n for n in graph.members(graph.reach(source)) if isinstance(n, Source))
-            if not receiver or any(
-                receiver in n.text and re.search(declared, n.text) for n in others
-            ):
+            if not receiver or graph.reach(source) & _declaring(graph, "".join(owner), receiver):
                 return True
     return False
+
+
+def _declaring(graph: IncludeGraph, kind: str, variable: str) -> int:
+    """The files that declare a variable of this type and name."""
+    declared = re.compile(rf"{kind}(?<!\w{kind})\b[\s&*>]*(?:const[\s&*]*)?{variable}\b")
+    return graph.where(declared, lambda n: isinstance(n, Source) and declared.search(n.text))
 
 
 def _mutators(source: Source, name: str) -> list[int]:

@@ -19,9 +19,9 @@ import re
 from collections.abc import Iterator
 
 from codemods.model.change import Coverage, Edit, Result
-from codemods.model.languages import CPP
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.providers import Providers, name_in
 from codemods.rules.instrument.templates import fill, given_template, indent_step, unused_name
@@ -42,7 +42,7 @@ _DEFAULT = """if (cudaError_t launch_error = cudaPeekAtLastError()) {
 
 
 def check(tree: Tree) -> Iterator[Result]:
-    if sources := tree.find(CHEVRONS, [CPP]):
+    if sources := tree.shared(Corpus).to_edit(CHEVRONS):
         yield from tree.each(_Checker(tree, sources).in_file, sources)
 
 
@@ -60,6 +60,7 @@ class _Checker:
         self._checks = Checks(tree, self._given)
         seen = () if self._given else tree.each(self._checks.sightings, sources)
         ranked = rank([each for each in seen if isinstance(each, Sighting)])
+        self._users = {template: set(paths) for template, paths in ranked.items()}
         self._idioms = {t: [s for s in map(tree.read, paths) if s] for t, paths in ranked.items()}
 
     def in_file(self, source: Source) -> Iterator[Result]:
@@ -73,7 +74,7 @@ class _Checker:
             self._graph.outline(source).require_balance()
         for launch in unchecked:
             problem = obstacle(source, launch)
-            if self._macros.is_device_code(source, self._graph.outline(source).at(launch.start)):
+            if self._macros.is_device_code(self._graph.outline(source).at(launch.start)):
                 problem = "it is in device code, where a host check fails; test cudaGetLastError()"
             edits = None if problem else self._edits(source, launch)
             if edits:
@@ -125,6 +126,12 @@ class _Checker:
     def _suits(self, source: Source, launch: Launch, template: str) -> bool:
         function = self._graph.outline(source).at(launch.start).function
         name = name_in(template)
+        # A function is written as it is in one namespace, and another may not see it.
+        homes = [] if source.path in self._users[template] else self._providers.homes(source, name)
+        here, qualifier = function.path if function else (), tuple(name.split("::")[:-1])
+        visible = {here[:depth] + qualifier for depth in range(len(here) + 1)}
+        if homes and visible.isdisjoint(homes) and not name.startswith("::"):
+            return False
         # A macro that returns or jumps fits only a function that is written for it.
         if name in self._macros.leading_to(r"\b(?:return|goto)\b") and not (
             function and function.code.find(name, function.start, function.end) >= 0

@@ -7,10 +7,11 @@ GPU_WORK = ["<<<", "<< <", "thrust::", "cub::", "cudaLaunch", "cuLaunchKernel", 
 
 
 def needles(options: Options) -> list[str]:
-    return ["nvtx", "{"] if options.range_functions else ["nvtx", *GPU_WORK]
+    return []  # the rule reads every C++ file for its macros, and searches those
 
 
 def wakes(source: Source, options: Options) -> bool:
     # A macro may hide the launch, and only the whole project can tell.
     is_cuda = source.path.endswith((".cu", ".cuh"))
-    return is_cuda or any(needle in source.text for needle in needles(options)[1:])
+    signs = ["{"] if options.range_functions else GPU_WORK
+    return is_cuda or any(sign in source.text for sign in signs)

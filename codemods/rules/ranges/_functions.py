@@ -3,14 +3,14 @@
 import re
 from functools import cached_property
 
-from codemods.model.languages import CPP, language_of
 from codemods.model.source import Source, as_display_text
 from codemods.model.tree import Tree
+from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import CONSTANT, DEVICE, Macros
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.launches import launches_of
-from codemods.syntax.cpp.lexer import closing, occurrences
+from codemods.syntax.cpp.lexer import closing, occurrences, statements_of
 from codemods.syntax.cpp.names import statement_before
 from codemods.syntax.cpp.scopes import Scope
 
@@ -30,13 +30,14 @@ _LIBRARY_WORK = [
     re.compile(r"cub::Device\w+(?:<[^;()]*>)?::\w+"),
     re.compile(r"cu(?:daLaunch\w*Kernel\w*|LaunchKernel\w*|daGraphLaunch)\s*\("),
 ]
+_CLASS_HEADS = [re.compile(rf"{key}\s+(\w+)\s*(?:final\s*)?[{{:]") for key in ("class", "struct")]
 
 
 class Functions:
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
         self._graph = tree.shared(IncludeGraph)
         self._macros = tree.shared(Macros)
+        self._corpus = tree.shared(Corpus)
         self._wanted = tree.options.range_functions
 
     @cached_property
@@ -46,41 +47,36 @@ class Functions:
 
     @cached_property
     def _classes(self) -> dict[str, list[Source]]:
-        """The files that define each class, of those that hold any device code."""
-        marks = sorted(self._macros.leading_to(DEVICE))
+        """The files that define each class."""
         classes: dict[str, list[Source]] = {}
-        for path in self._tree.paths:
-            source = self._tree.read(path, keep=False) if language_of(path) == CPP else None
-            if source and any(mark in source.text for mark in ("__device__", *marks)):
-                for name in set(
-                    re.findall(r"(?:class|struct)\s+(\w+)\s*(?:final\s*)?[{:]", source.text)
-                ):
-                    classes.setdefault(name, []).append(self._tree.read(path) or source)
+        for source in self._corpus.sources:
+            for name in {name for each in _CLASS_HEADS for name in each.findall(source.text)}:
+                classes.setdefault(name, []).append(source)
         return classes
 
     def sources(self) -> list[Source]:
-        found = self._tree.find(["{"] if self._wanted else GPU_WORK, [CPP])
-        found += [] if self._wanted else self._tree.find(self._launchers, [CPP])
-        return [source for source in dict.fromkeys(found) if not source.path.endswith((".c", ".m"))]
+        found = self._corpus.to_edit(["{"] if self._wanted else [*GPU_WORK, *self._launchers])
+        return [source for source in found if not source.path.endswith((".c", ".m"))]
 
     def in_file(self, source: Source) -> list[Scope]:
-        outline = self._graph.outline(source)
         if self._wanted:
+            outline = self._graph.outline(source)
             names = ((f, as_display_text("::".join(f.path))) for f in outline.functions())
             picked = [function for function, name in names if re.search(self._wanted, name)]
         else:
+            code = source.derive(statements_of)
             offsets = [launch.start for launch in source.derive(launches_of)]
-            offsets += [m.start() for each in _LIBRARY_WORK for m in each.finditer(outline.code)]
-            offsets += [at for name in self._launchers for at in occurrences(outline.code, name)]
-            scopes = dict.fromkeys(outline.at(at) for at in offsets if outline.code[at] != " ")
-            hosts = (s.function for s in scopes if not self._macros.is_device_code(source, s))
+            offsets += [m.start() for each in _LIBRARY_WORK for m in each.finditer(code)]
+            offsets += [at for name in self._launchers for at in occurrences(code, name)]
+            scopes = {self._graph.outline(source).at(at) for at in offsets if code[at] != " "}
+            hosts = (s.function for s in scopes if not self._macros.is_device_code(s))
             picked = sorted(set(filter(None, hosts)), key=lambda function: function.start)
         is_dead = source.derive(conditionals_of).is_dead
         return [f for f in picked if not is_dead(f.start) and self._is_host(source, f)]
 
     def _is_host(self, source: Source, function: Scope) -> bool:
         head = function.code[function.head_start : function.head_start + function.head.name_start]
-        if self._macros.is_device_code(source, function) or self._macros.marks(head, CONSTANT):
+        if self._macros.is_device_code(function) or self._macros.marks(head, CONSTANT):
             return False
         return not self._is_declared_for_device(source, function)
 
@@ -91,7 +87,10 @@ class Functions:
             return False
         graph = self._graph
         for node in self._classes.get(owner[-1], ()):
-            if not graph.reach(source) & graph.bit(node):
+            # Few members are marked, and that shows without the file's scopes or its includes.
+            leads = (node.text[max(0, at - 400) : at] for at in occurrences(node.text, name))
+            is_marked = any(self._macros.marks(lead.rpartition(";\n")[2], DEVICE) for lead in leads)
+            if not (is_marked and graph.reach(source) & graph.bit(node)):
                 continue
             outline = graph.outline(node)
             declarations = [

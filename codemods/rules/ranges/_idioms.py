@@ -6,9 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from codemods.model.languages import CPP
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -45,24 +45,22 @@ class Idioms:
     def __init__(self, tree: Tree) -> None:
         self._graph = tree.shared(IncludeGraph)
         self.macros = tree.shared(Macros).leading_to(ANY_RANGE)
-        sources = tree.find(
-            ["nvtx", *sorted(m for m in self.macros if "NVTX" not in m.upper())], [CPP]
-        )
+        corpus = tree.shared(Corpus)
         # The project's own guard classes, whose constructors push a range.
         constructor = r"\b(\w+)\s*\([^(){};]*\)[^{};]{0,200}\{[^{}]{0,600}?nvtx\w*RangePush"
-        pushers = (s.text for s in sources if "RangePush" in s.text)
+        pushers = (source.text for source in corpus.holding(["RangePush"]))
         self.classes = {
             m[1] for text in pushers for m in re.finditer(constructor, text) if f"~{m[1]}" in text
         }
-        sources += tree.find(sorted(c for c in self.classes if "nvtx" not in c.lower()), [CPP])
         words = "".join(rf"|\b{name}\b" for name in sorted(self.macros | self.classes))
         self._pattern = re.compile(ANY_RANGE + words)
-        self._anchor = re.compile("nvtx|NVTX|Nvtx" + words.replace(r"\b", ""))
+        own = (name for name in self.macros | self.classes if not re.search("nvtx|NVTX|Nvtx", name))
+        self._anchors = ["nvtx", "NVTX", "Nvtx", *own]
         self.users: dict[Idiom, dict[Source, None]] = defaultdict(dict)
         self._counts: Counter[Idiom] = Counter()
         self._by_folder: dict[str, Counter[Idiom]] = defaultdict(Counter)
         variables: Counter[str] = Counter()
-        for result in tree.each(self._sightings, list(dict.fromkeys(sources))):
+        for result in tree.each(self._sightings, corpus.holding(self._anchors)):
             if isinstance(result, _Sighting):
                 idiom, path, variable = result
                 self.users[idiom] |= dict.fromkeys(filter(None, [tree.read(path)]))
@@ -73,10 +71,12 @@ class Idioms:
 
     def is_in(self, code: str) -> bool:
         """Whether the code opens a range."""
-        return any(
-            self._pattern.search(code, max(0, anchor.start() - 60), anchor.end() + 200)
-            for anchor in self._anchor.finditer(code)
-        )
+        return any(self._pattern.search(code, max(0, at - 60), at + 240) for at in self._near(code))
+
+    def _near(self, code: str) -> list[int]:
+        """The places that are worth a look. One search a word is far faster than one for all."""
+        words = (word for word in self._anchors if word in code)
+        return sorted(match.start() for word in words for match in re.finditer(word, code))
 
     def ranked(self, source: Source) -> list[Idiom]:
         """The commonest first. Among those of one name, the one that this folder prefers."""
@@ -88,14 +88,14 @@ class Idioms:
 
     def _sightings(self, source: Source) -> Iterator[_Sighting]:
         code, end = source.derive(statements_of), 0
-        for anchor in self._anchor.finditer(code):
-            if anchor.start() < end:
+        for anchor in self._near(code):
+            if anchor < end:
                 continue
-            floor = max(0, anchor.start() - 200)
-            start = max(floor - 1, *(code.rfind(c, floor, anchor.start()) for c in ";{}")) + 1
-            start += len(code[start : anchor.start()]) - len(code[start : anchor.start()].lstrip())
+            floor = max(0, anchor - 200)
+            start = max(floor - 1, *(code.rfind(c, floor, anchor) for c in ";{}")) + 1
+            start += len(code[start:anchor]) - len(code[start:anchor].lstrip())
             head = _STATEMENT.match(code, start)
-            if not head or head.end() <= anchor.start() or not self._pattern.search(head[0]):
+            if not head or head.end() <= anchor or not self._pattern.search(head[0]):
                 continue
             end = closing(code, head.end() - 1)
             name, variable = head[1].removeprefix("::"), head[3] or ""

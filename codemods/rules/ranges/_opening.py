@@ -4,10 +4,10 @@ import re
 from functools import cached_property
 
 from codemods.model.change import Edit
-from codemods.model.languages import CPP
 from codemods.model.prefixes import shared_length
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.providers import Providers, name_in
 from codemods.rules.instrument.templates import given_template
 from codemods.rules.nvtx3._toolkit import legacy_name
@@ -37,6 +37,7 @@ class Openings:
         self._tree = tree
         self._graph = tree.shared(IncludeGraph)
         self._providers = tree.shared(Providers)
+        self._corpus = tree.shared(Corpus)
         self._idioms = tree.shared(Idioms)
         self.given, self._headers = None, list[str]()
         if (text := tree.options.range_template) is not None:
@@ -78,9 +79,8 @@ class Openings:
             for path, _ in namespace_names(self._graph.outline(definer)):
                 home = path[: -len(parts)] if path[-len(parts) :] == parts else home
         if home is None and idiom.name == "NVTXScopedRange":
-            is_moved = "tvm" in self._tree.options.families or self._tree.find(
-                ["support/cuda/nvtx.h"], [CPP]
-            )
+            new_users = self._corpus.holding(["support/cuda/nvtx.h"])
+            is_moved = "tvm" in self._tree.options.families or new_users
             home = ("tvm", "support" if is_moved else "runtime")
         if home is None:
             return (
@@ -93,12 +93,12 @@ class Openings:
     @cached_property
     def _has_legacy(self) -> bool:
         """Whether legacy includes are here to stay. v2 and v3 cannot share a translation unit."""
-        sources = self._tree.find(["nvToolsExt"], [CPP])
+        sources = self._corpus.holding(["oolsExt", "oolsext"])
         return any(legacy_name(i.path) for source in sources for i in includes_of(source))
 
     def _provide_own(self, source: Source, offset: int) -> list[Edit] | None:
         graph = self._graph
-        files = graph.certain_before(source, offset)
+        files = self._providers.certain_before(source, offset)
         definers = self._providers.definers(OWN_CLASS)
         if source in definers or any(graph.bit(definer) & files for definer in definers):
             return []

@@ -13,9 +13,11 @@ _NOT_NAMES = frozenset(
     static_assert switch throw while void int __attribute__ __declspec __launch_bounds__ __align__
     __cluster_dims__ __maxnreg__ _Pragma __pragma""".split()  # noqa: SIM905
 )
+_KEYWORDS = ("namespace", "extern", "enum", "class", "struct", "union")
 _ATTRIBUTE = re.compile(r"\[ *\]|\b(?:__attribute__|__declspec|alignas|__align__) *\( *\)")
 _NAMESPACE = re.compile(r"\b(inline\s+)?namespace\b([\w:\s]*)(?:\( *\)\s*)?$")
 _CLASS = re.compile(r"\b(enum(?:\s+(?:class|struct))?|class|struct|union)\b")
+_ACCESS = re.compile(r"p(?<!\wp)(?:ublic|rotected|rivate)\s*:(?!:)")
 _LONE_COLON = re.compile(r"(?<!:):(?!:)")
 _QUALIFIED = r"(?:\w+\s*(?:< *>\s*)?::\s*)*"
 _CALLED = re.compile(
@@ -38,9 +40,17 @@ def name_parts(flat: str) -> tuple[str, ...]:
 
 
 def read_head(text: str, may_be_function: bool = True) -> Head:
-    flat = _ATTRIBUTE.sub(lambda match: " " * len(match[0]), flatten(text))
+    # Plain searches for words spare most heads the patterns.
+    has_keyword = any(keyword in text for keyword in _KEYWORDS)
+    if not (has_keyword or may_be_function):
+        return Head(BLOCK)
+    flat = flatten(text)
+    if "[" in flat or "__" in flat or "alignas" in flat:
+        flat = _ATTRIBUTE.sub(lambda match: " " * len(match[0]), flat)
     if flat.count("(") > flat.count(")"):
         return Head(BLOCK)
+    if not has_keyword:
+        return _function(flat, text) or Head(BLOCK)
     if match := _NAMESPACE.search(flat):
         words = re.sub(r"\s*::\s*(?:inline\s+)?", "::", match[2]).split()
         name = name_parts(words[0]) if words else ()
@@ -71,7 +81,7 @@ def _class(flat: str) -> Head | None:
 
 
 def _function(flat: str, text: str) -> Head | None:
-    flat = re.sub(r"\b(?:public|protected|private)\s*:(?!:)", lambda m: " " * len(m[0]), flat)
+    flat = _ACCESS.sub(lambda match: " " * len(match[0]), flat)
     end = len(flat)
     if tail := re.search(r"\)[\w\s&]*?(->|:(?!:)|\brequires\b|=)", flat):
         end = tail.start(1)
@@ -80,6 +90,7 @@ def _function(flat: str, text: str) -> Head | None:
             return None
     if "=" in flat[:end]:
         return None
+    end = flat.rfind("(", 0, end) + 1  # spares the pattern the blanked parameters
     calls = [
         call
         for call in _CALLED.finditer(flat.replace("operator_", "operator "), 0, end)

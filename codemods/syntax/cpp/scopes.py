@@ -16,9 +16,10 @@ from codemods.syntax.cpp.macros import Macro
 # Finds the definition of a macro that the file uses.
 MacroFinder = Callable[[str], Macro | None]
 
-_BRACE = re.compile(r"[{}]")
 _MACRO_LINE = re.compile(r"\n[ \t]*([A-Z_][A-Z0-9_]+)\b(?:\(([^()\n]*)\))?;?[ \t]*(?=\n|\Z)")
-_SCOPE_MACRO = re.compile(r"NAMESPACE|BEGIN|END|OPEN|CLOSE|START|(?<![A-Z])NS(?![A-Z])")
+_SCOPE_WORDS = ("NAMESPACE", "BEGIN", "END", "OPEN", "CLOSE", "START")
+_NS = re.compile(r"NS(?<![A-Z]NS)(?![A-Z])")
+_SCOPE_MACRO = re.compile("|".join([*_SCOPE_WORDS, _NS.pattern]))
 _MAX_HEAD = 16384
 
 
@@ -153,8 +154,16 @@ class Outline:
             self._unbalanced = offset
 
     def _scan(self, start: int, end: int) -> None:
-        for brace in _BRACE.finditer(self.code, start, end):
-            (self._open if brace[0] == "{" else self._close)(brace.start())
+        """`find` skips the text between braces many times faster than a pattern does."""
+        find = self.code.find
+        opener, closer = find("{", start, end), find("}", start, end)
+        while opener >= 0 or closer >= 0:
+            if closer < 0 or 0 <= opener < closer:
+                self._open(opener)
+                opener = find("{", opener + 1, end)
+            else:
+                self._close(closer)
+                closer = find("}", closer + 1, end)
 
     def _switch_branch(self, group: Group, offset: int) -> None:
         """Each branch starts in the scope of the `#if`. The first live one decides the end."""
@@ -185,6 +194,8 @@ class Outline:
                 for branch in group.branches:
                     yield branch.directive.start, group
                 yield group.endif.start, group
+        if not any(word in self.code for word in _SCOPE_WORDS) and not _NS.search(self.code):
+            return
         for line in _MACRO_LINE.finditer("\n" + self.code):
             if _SCOPE_MACRO.search(line[1]):
                 macro = find_macro(line[1]) if find_macro else None

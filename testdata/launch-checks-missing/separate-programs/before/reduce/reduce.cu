@@ -1,0 +1,11 @@
+#include <stdio.h>
+
+namespace errors {
+inline cudaError_t checkCuda(cudaError_t status) { return status; }
+}
+
+__global__ void fold() {}
+
+void reduce() {
+  fold<<<1, 1>>>();
+}
