@@ -55,7 +55,7 @@ class CMakeProject:
         while folder:
             folder = posixpath.dirname(folder)
             top = self._tree.read(posixpath.join(folder, "CMakeLists.txt"))
-            pattern = r"(?im)^\s*cmake_minimum_required\s*\(\s*VERSION\s+\"?(?:(\d+)\.(\d+))?"
+            pattern = r"(?im)^[ \t]*cmake_minimum_required\s*\(\s*VERSION\s+\"?(?:(\d+)\.(\d+))?"
             if top and (minimum := re.search(pattern, top.text)):
                 return bool(minimum[1]) and (int(minimum[1]), int(minimum[2])) >= (3, 25)
         return False

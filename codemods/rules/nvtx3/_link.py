@@ -6,11 +6,15 @@ from codemods.model.change import Edit, Place
 
 # The library as one word of a link line, and its Windows form.
 UNIX_LIBRARY = r"-l[ \t]?nvToolsExt|-l:libnvToolsExt\.so[.\d]*"
-LIBRARY_FILE = r"libnvToolsExt\.(?:so[.\d]*|a)"
+LIBRARY_FILE = r"libnvToolsExt(?:\.(?:so[.\d]*\*?|a|dylib)|\$\{CMAKE_SHARED_LIBRARY_SUFFIX\})"
 WINDOWS_LIBRARY = r"(?i:nvToolsExt(?:32|64)_1(?:\.lib)?)"
+# The library with an ending that is computed, or is none of the above.
+ODD_LIBRARY = r"(?:-l|lib)?nvToolsExt(?:32|64|_)?(?:\$|\.lib\b)"
+HEADER = r"(?<!nvtx3/)\bnvToolsExt(?:Cuda|CudaRt|OpenCL|Sync)?\.h\b"
 # A test in a build file that shows that its author knows of NVTX3.
 KNOWS_V3 = r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy"
 
+LOAD_REMEDY = "CUDA 12.9 removed this library; load libnvtx3interop.so.1 where it is missing"
 INTEROP_REMEDY = (
     "link nvtx3interop from CUDA 12.9 on, or on any toolkit add one C file that defines "
     "NVTX_EXPORT_API and then includes <nvtx3/nvToolsExt.h>, and link dl"

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from codemods.model import languages
 from codemods.model.change import Change, Finding, Place
@@ -12,7 +13,7 @@ from codemods.syntax.cpp.graph import IncludeGraph
 from . import LEGACY
 from ._link import INTEROP_REMEDY, Link
 from ._links_cmake import CMakeLinks
-from ._links_other import foreign_links, msbuild_links, other_build_links, pragma_links
+from ._links_other import foreign_links, loads, msbuild_links, other_build_links, pragma_links
 from ._links_python import python_links
 from ._links_words import word_links
 from ._units import Units
@@ -59,7 +60,11 @@ class Linking:
         if source.language == languages.OTHER_BUILD:
             return other_build_links(source)
         if source.language == languages.CPP:
-            return iter(()) if Vendoring.is_part_of_nvtx(source) else pragma_links(source)
+            return (
+                iter(())
+                if Vendoring.is_part_of_nvtx(source)
+                else chain(pragma_links(source), loads(source))
+            )
         return word_links(source)
 
     def _decide(

@@ -18,7 +18,7 @@ from ._cmake_project import (
     has_v3_rival,
     taken_without_v2,
 )
-from ._link import LIBRARY_FILE, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
+from ._link import HEADER, LIBRARY_FILE, ODD_LIBRARY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
 
 _DL = "${CMAKE_DL_LIBS}"
 _TARGET = "CUDA::nvToolsExt"
@@ -27,9 +27,10 @@ _ITEM = re.compile(
     rf'(?<![^\s;:">(,])(?:(?P<target>{_TARGET})|(?P<flag>{UNIX_LIBRARY})|(?P<name>(?<!::)nvToolsExt)'
     rf'|(?P<variable>\$\{{{_VARIABLE}\}}|{_VARIABLE})|(?P<file>(?:[^;"<>:\s]{{0,300}}/)?{LIBRARY_FILE})'
     rf'|(?P<windows>(?:-l|(?:(?<=")[^;"<>]{{0,300}}|[^;"<>\s]{{0,300}})/)?{WINDOWS_LIBRARY})'
-    r'|(?P<header>nvToolsExt\w*\.h))(?![^\s;">),])'
+    rf')(?![^\s;">),])|(?P<header>{HEADER})|(?<![\w-])(?P<odd>{ODD_LIBRARY})'
 )
-_HEADER_CHECKS = ("find_path", "find_file", "check_include_file", "check_include_file_cxx")
+_NAMES_HEADER = r"find_path|find_file|check_include_file\w*|target_precompile_headers"
+_RUNS_COMMAND = ("add_custom_command", "add_custom_target", "execute_process")
 _REMEDY = f"include nvtx3/nvToolsExt.h, and link CUDA::nvtx3 (CMake 3.25) or CUDA::toolkit {_DL}"
 
 
@@ -104,20 +105,14 @@ class CMakeLinks:
     def _item(self, command: Command, argument: Argument, item: re.Match[str]) -> Link | None:
         source, link = self._source, Link(self._source.place(item.start()))
         if item["header"]:
-            if (
-                command.name not in _HEADER_CHECKS
-                or "nvtx3" in self._code[command.start : command.end]
-            ):
-                return None
-            edits = (source.insert(item.start(), "nvtx3/"),)
-            return link._replace(edits=edits, conditional=(), is_for_library=False)
-        if item[0] in self._project.targets or command.name in (
-            "install",
-            "file",
-            "add_custom_command",
-        ):
+            return self._header(command, item, link._replace(is_for_library=False))
+        is_copied = command.name in ("install", "file", "add_custom_command") and not item["flag"]
+        if item[0] in self._project.targets or is_copied or command.first == "REMOVE_ITEM":
             return None
-        if command.first == "REMOVE_ITEM" or (item["variable"] and command.first == _VARIABLE):
+        if item[0] == _VARIABLE and command.name in ("if", "elseif"):
+            problem = f"this test is false from CUDA 12.9 on; {_REMEDY}"
+            return link._replace(problem=problem, is_fallback="nvtx3" in self._code)
+        if item[0] == _VARIABLE == command.first:
             return None
         component = "nvtx3" if self._has_target else "toolkit"
         if command.parts and item["target"]:  # in the test of an `if`, `else` or `endif`
@@ -127,11 +122,20 @@ class CMakeLinks:
             return None
         if item["name"] and roles == {COMPONENT}:
             return link._replace(edits=(source.edit(*item.span(), component),))
-        if item["flag"] and self._is_flag_list(command):
-            has_dl = "-ldl" in self._code[command.start : command.end]
+        if item["odd"]:
+            problem = f"CUDA 12.9 removed the library that this names; {_REMEDY}"
+            return link._replace(problem=problem) if LINKED in roles else None
+        # `${CMAKE_DL_LIBS}` is a bare `dl`, which only an item of a list of libraries may be.
+        is_in_line = _is_spaced(argument) and not _is_path(argument, item)
+        if (item["flag"] and (is_in_line or self._is_flag_list(command))) or (
+            item["file"] and is_in_line and roles == {LINKED}
+        ):
+            has_dl = re.match(r"(?:\s+-[\w/.]+)*?\s+-ldl\b", self._code[item.end() : command.end])
             return link._replace(
                 edits=(
-                    self._remove(argument, item) if has_dl else source.edit(*item.span(), "-ldl"),
+                    self._remove(command, argument, item)
+                    if has_dl
+                    else source.edit(*item.span(), "-ldl"),
                 )
             )
         is_listed = command.name in ("set", "list") and item["target"] and LINKED in roles
@@ -139,7 +143,7 @@ class CMakeLinks:
             problem = f"CUDA 12.9 removed {item[0]}, and this does more than link it; {_REMEDY}"
             return link._replace(problem=problem)
         if item["windows"]:
-            return link._replace(edits=(self._remove(argument, item),), is_windows=True)
+            return link._replace(edits=(self._remove(command, argument, item),), is_windows=True)
         wanted = [_DL]
         if item["target"]:
             wanted = ["CUDA::nvtx3"] if self._has_target else ["CUDA::toolkit", _DL]
@@ -153,9 +157,23 @@ class CMakeLinks:
             or f"$<BOOL:{item[0]}>" in argument.value,
         )
 
+    def _header(self, command: Command, item: re.Match[str], link: Link) -> Link | None:
+        if "nvtx3" in self._code[command.start : command.end]:
+            return None
+        is_probe = bool(command.parts) and "EXISTS" in command.values
+        if is_probe or re.fullmatch(_NAMES_HEADER, command.name):
+            edits = (self._source.insert(item.start(), "nvtx3/"),)
+            is_fallback = is_probe and "nvtx3" in self._code
+            return link._replace(edits=edits, conditional=(), is_fallback=is_fallback)
+        is_included = re.search(r"#\s*include\W+$", self._code[command.start : item.start()][-40:])
+        if command.name.startswith("check_") or (is_included and "REPLACE" not in command.values):
+            problem = f"this stops compiling from CUDA 12.9 on; {_REMEDY}"
+            return link._replace(problem=problem, is_fallback="nvtx3" in self._code)
+        return None
+
     @staticmethod
     def _is_flag_list(command: Command) -> bool:
-        return bool(
+        return command.name in (*_RUNS_COMMAND, "file") or bool(
             re.search(r"FLAGS|OPTIONS", f"{command.name} {' '.join(command.values[:4])}".upper())
         )
 
@@ -187,12 +205,18 @@ class CMakeLinks:
         self, command: Command, argument: Argument, item: re.Match[str], items: list[str]
     ) -> Edit:
         if not items:
-            return self._remove(argument, item)
+            return self._remove(command, argument, item)
         whole = self._code[argument.start : argument.end]
+        if not item["target"] and (keyword := _configuration(command, argument)):
+            # Where there is no `dl`, the keyword would take the next library.
+            return self._source.edit(keyword.start, argument.end, " ".join(items))
+        if _is_path(argument, item):
+            return self._source.edit(argument.start + 1, item.end(), ";".join(items))
         if argument.is_quoted:
-            is_spaced = re.search(r"\s", argument.value) and ";" not in argument.value
-            return self._source.edit(*item.span(), (" " if is_spaced else ";").join(items))
-        if whole.startswith("$<"):
+            separator = " " if _is_spaced(argument) else ";"
+            return self._source.edit(*item.span(), separator.join(items))
+        is_closed = whole.count("$<") == whole.count(">") and ";" not in whole
+        if whole.startswith("$<") and is_closed and len(_ITEM.findall(whole)) == 1:
             text = " ".join(whole.replace(item[0], each) for each in items)
             return self._source.edit(argument.start, argument.end, text)
         if command.name == "set_target_properties":  # which takes one value for each property
@@ -201,8 +225,12 @@ class CMakeLinks:
             )
         return self._source.edit(*item.span(), " ".join(items))
 
-    def _remove(self, argument: Argument, item: re.Match[str]) -> Edit:
-        start, end = (argument.start, argument.end) if argument.value == item[0] else item.span()
+    def _remove(self, command: Command, argument: Argument, item: re.Match[str]) -> Edit:
+        start, end = item.span()
+        if argument.value == item[0] or _is_path(argument, item):
+            start, end = (_configuration(command, argument) or argument).start, argument.end
+            if command.name == "set_target_properties" or command.values[2:3] == ["CACHE"]:
+                return self._source.edit(start, end, '""')  # the value cannot be left out
         return remove_word(self._source, self._code, start, end)
 
     def _find_library(self, command: Command) -> Iterator[Link]:
@@ -233,6 +261,22 @@ class CMakeLinks:
             if is_local
             else None,
         )
+
+
+def _is_spaced(argument: Argument) -> bool:
+    return bool(re.search(r"\s", argument.value)) and ";" not in argument.value
+
+
+def _is_path(argument: Argument, item: re.Match[str]) -> bool:
+    """Whether the item is the end of one quoted path that has spaces in it."""
+    is_last = item["file"] and argument.is_quoted and item.end() == argument.end - 1
+    return bool(is_last and re.fullmatch(r"[/$][^;<]*(?: \w[^;< ]*)", argument.value))
+
+
+def _configuration(command: Command, argument: Argument) -> Argument | None:
+    """The keyword that ties this one library to a build type."""
+    before = command.arguments[: command.arguments.index(argument)][1:]
+    return before[-1] if before and before[-1].value in ("debug", "optimized", "general") else None
 
 
 def _if_found(variable: str) -> str:

@@ -8,10 +8,10 @@ from codemods.model.source import Source
 from codemods.syntax import xml
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.includes import delete_directives, includes_of
-from codemods.syntax.cpp.lexer import directives_of
+from codemods.syntax.cpp.lexer import code_of, directives_of
 from codemods.syntax.lists import remove_word
 
-from ._link import INTEROP_REMEDY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
+from ._link import INTEROP_REMEDY, LOAD_REMEDY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
 from ._toolkit import is_v3
 
 
@@ -23,8 +23,19 @@ def msbuild_links(source: Source) -> Iterator[Link]:
             continue
         start = max(code.rfind(mark, 0, library.start()) for mark in ';>"\n') + 1
         start += len(code[start : library.start()]) - len(code[start : library.start()].lstrip())
+        # Spaces separate libraries and options too, but may also be part of a path.
+        if earlier := re.match(
+            r"(?i)(?:.*\.lib|.*[/-]\w\S*(?=\s+[^\\/]*$)|%\(\w+\))\s+", code[start : library.start()]
+        ):
+            start += earlier.end()
         link = Link(source.place(library.start()), is_windows=True)
-        if code[start - 1] == '"':
+        if (
+            code[start - 1] == '"'
+            and code[start - 2] != "="
+            and code.startswith('"', library.end())
+        ):
+            yield link._replace(edits=(remove_word(source, code, start - 1, library.end() + 1),))
+        elif code[start - 1] == '"':
             yield link._replace(problem="CUDA 12.9 removed this library; remove this item")
         else:
             yield link._replace(edits=(remove_word(source, code, start, library.end()),))
@@ -51,6 +62,14 @@ def pragma_links(source: Source) -> Iterator[Link]:
             is_windows=True,
             is_fallback=any(excludes(pragmas[0].start, start) for start in v3),
         )
+
+
+def loads(source: Source) -> Iterator[Finding]:
+    """Where C++ opens the library at run time."""
+    pattern = r'\b(?:dlopen|LoadLibrary\w*)\s*\([^;"]{0,40}"[^"\n]{0,300}nvToolsExt'
+    for call in re.finditer(pattern, source.text) if "nvtx3" not in source.text else ():
+        if source.derive(code_of)[call.start()] != " ":
+            yield source.finding(call.start(), LOAD_REMEDY)
 
 
 def foreign_links(source: Source) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from codemods.syntax.lists import remove_word
 from codemods.syntax.literals import Fragment, fragments_of, outside_comments
 
 from . import LEGACY
-from ._link import KNOWS_V3, Link
+from ._link import KNOWS_V3, LOAD_REMEDY, Link
 from ._links_words import WORD
 
 _IS_BUILD = r"Extension|setup\(|\bload(?:_inline)?\(|set_source|Environment|linkopts|cc_\w+\(|nvcc"
@@ -19,7 +19,6 @@ _NOT_LINKED = r"(?i)exists|isfile|remove|exclude|package|bundle|copy|keywords"
 _LOADS = r"CDLL|LoadLibrary|dlopen|find_library|WinDLL"
 _WINDOWS = r"""(?i)win32|windows|["']nt["']|["']win["']|msvc|is_win"""
 _UNIX = r"(?i)linux|posix|darwin|unix"
-_LOAD_REMEDY = "CUDA 12.9 removed this library; load libnvtx3interop.so.1 where it is missing"
 
 
 def python_links(source: Source) -> Iterator[Link | Finding]:
@@ -29,7 +28,7 @@ def python_links(source: Source) -> Iterator[Link | Finding]:
         literal = fragment.literal
         if (
             "nvtoolsext" not in fragment.text.lower()
-            or fragment.is_code
+            or (fragment.is_code and ("#" in fragment.text or "-lnvToolsExt" not in fragment.text))
             or "==" in literal.receivers
         ):
             continue
@@ -40,13 +39,11 @@ def python_links(source: Source) -> Iterator[Link | Finding]:
                 word["file"] and _is_loaded(source, literal.receivers)
             ):
                 if "nvtx3interop" not in source.text:
-                    yield fragment.finding(word.start(), _LOAD_REMEDY)
+                    yield fragment.finding(word.start(), LOAD_REMEDY)
             elif link := _link(source, fragment, word, receivers):
                 tests = " ".join(test for test, _ in literal.conditions)
                 siblings = literal.element.siblings if literal.element else ""
-                is_guarded = re.search(KNOWS_V3, tests) or re.search(
-                    r"(?i)nvtoolsext|\b12\W+9", tests
-                )
+                is_guarded = re.search(KNOWS_V3, tests) or re.search(r"nvToolsExt|\b12\W+9", tests)
                 yield link._replace(
                     subject=literal.call, is_fallback=bool(is_guarded or "exists(" in siblings)
                 )
@@ -96,13 +93,23 @@ def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: st
     ):
         problem = 'if this is linked, write "dl" in its place: CUDA 12.9 removed the library'
         return None if re.search(_NOT_LINKED, receivers) else link._replace(problem=problem)
+    is_checked = re.search(
+        r"(?i)check_?(?:lib|c?(?:xx)?_?header)|has_(?:library|header)", receivers
+    )
+    if is_build and (
+        is_checked or (word["header"] and re.search(r"(?i)include|header", receivers))
+    ):
+        problem = "CUDA 12.9 removed this; look for nvtx3/nvToolsExt.h, and link dl"
+        return link._replace(problem=problem, is_fallback="nvtx3" in source.text)
     if word["header"] or re.search(_NOT_LINKED, receivers) or not (is_flag or is_linked):
         return None
     if word["file"] and not re.search(r"(?i)link|ld_?flags|extra_objects", receivers):
         return None
     is_whole = word[0] == fragment.text or bool(word["file"] and " " not in fragment.text)
     if word["name"] and not is_whole:
-        return None
+        is_split = source.text.startswith(".split(", fragment.literal.parts[-1].end + 1)
+        problem = 'CUDA 12.9 removed this library; write "dl" in its place'
+        return link._replace(problem=problem) if is_split else None
     for_windows = bool(word["windows"]) or _is_for_windows(fragment)
     dl = "dl" if word["name"] else "-ldl"
     others = element.siblings if element and is_whole else fragment.text

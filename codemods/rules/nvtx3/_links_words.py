@@ -10,39 +10,104 @@ from codemods.syntax import shell
 from codemods.syntax.cpp.lexer import closing
 from codemods.syntax.lists import remove_element, remove_word
 
-from ._link import INTEROP_REMEDY, KNOWS_V3, LIBRARY_FILE, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
+from ._link import (
+    HEADER,
+    INTEROP_REMEDY,
+    KNOWS_V3,
+    LIBRARY_FILE,
+    ODD_LIBRARY,
+    UNIX_LIBRARY,
+    WINDOWS_LIBRARY,
+    Link,
+)
 
-_PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,()\[\]]){0,300}?"""
+_PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,;()\[\]]){0,300}?"""
 WORD = re.compile(
-    rf"(?<![^\s\"'=,(\[])(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
+    rf"(?<![^\s\"'=,;(\[])(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
     rf"|(?P<windows>(?:-l|{_PATH}[/\\])?{WINDOWS_LIBRARY})|(?P<name>nvToolsExt)"
-    r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]\\`|&>])"
+    r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]}\\`|&>])"
 )
 _NOT_A_LINK = re.compile(
-    r"\b(?:cp|ln|mv|rm|ls|install|test|wildcard|find|grep|sed|patchelf|filter-out|subst|exclude)\b"
+    r"(?:(?<![\w./])(?<!-o )|(?<=bin/))"
+    r"(?:cp|ln|mv|rm|ls|install|test|wildcard|find|grep|sed|patchelf|filter-out|subst|exclude)"
+    r"(?![\w./])|\$[({](?:CP|LN|RM|INSTALL)"
     r"|\[\[? +!? *-[ef]|LD_PRELOAD|(?i:deps|copy|bundle)\w*\+?="
 )
-_KNOWS_VERSION = r"(?i)nvtoolsext|\b12[._ ]?0?9|\b120?90\b"
+_KNOWS_VERSION = r"\b12[._ ]?0?9|\b120?90\b"
+_SEEKS_LIBRARY = r"libnvToolsExt|-lnvToolsExt|grep[^\n]{0,40}(?i:nvtoolsext)"
+_ASSIGNMENT = re.compile(r"\s*(?:(?:export|override|local)\s+)?(\w+)\s*[:+?]?=")
+_USE_DL = "CUDA 12.9 removed this library; link dl in its place"
+_EDITS_TEXT = r"\b(?:sed|grep|filter-out|subst)\b[^;|&]*$"
 
 
 def word_links(source: Source) -> Iterator[Link | Finding]:
     code = source.derive(shell.code_of)
     lines = {shell.logical_line(source, m.start()) for m in re.finditer("(?i)nvtoolsext", code)}
     for start, end in sorted(lines):
-        has_dl = bool(re.search(r"(?<![\w-])-ldl\b", code[start:end]))
         for word in WORD.finditer(code, start, end):
-            if not shell.is_prose(source, word.start()) and (link := _link(source, word, has_dl)):
-                has_dl |= source.language == MAKE and code[start] != "\t" and bool(link.edits)
+            if not shell.is_prose(source, word.start()) and (link := _link(source, word)):
                 yield link._replace(
                     subject=_subject(source, start, end),
                     is_fallback=link.is_fallback or _is_guarded(source, word.start(), start),
                 )
+        for odd in re.compile(rf"(?<![\w-])(?=-l){ODD_LIBRARY}").finditer(code, start, end):
+            yield Link(source.place(odd.start()), problem=_USE_DL)
+    yield from _header_probes(source)
+
+
+def _header_probes(source: Source) -> Iterator[Link]:
+    """Tests for the header, and includes of it in the programs that a script writes."""
+    code = source.derive(shell.code_of)
+    for header in re.finditer(HEADER, source.text) if "nvtx3" not in code else ():
+        start = header.start()
+        before = source.text[max(source.line_start(start), start - 300) : start]
+        is_tested = code[start] != " " and re.search(
+            r"(?:\$\(wildcard|(?:\btest|\[) +(?:! +)?-[efrs]|\s-include) +\S*$", before
+        )
+        # To the lexer, `#include` in a here-document starts a comment.
+        is_included = re.fullmatch(r"""(?:[^#]*["'\[\\])?#include *[<"]""", before)
+        if is_included and before.startswith("#"):
+            is_included = re.search(r"<<|\bAC_\w+\(", code[max(0, start - 2000) : start])
+        if (is_tested or is_included) and not re.search(rf"\bdnl\b|{_EDITS_TEXT}", before):
+            edits = (source.insert(start, "nvtx3/"),)
+            yield Link(source.place(start), edits, conditional=(), is_for_library=False)
+
+
+def _has_dl(source: Source, word: re.Match[str]) -> bool:
+    """Whether `-ldl` is linked whenever this word is, and late enough to serve for it."""
+    code, (start, end) = word.string, shell.logical_line(source, word.start())
+    is_variable = source.language == MAKE and code[start] != "\t"
+    # An earlier mention in the same variable becomes `-ldl` itself.
+    pattern = re.compile(rf"(?<![\w-])-l(?:dl{'|nvToolsExt' * is_variable})\b")
+    for other in pattern.finditer(
+        code, max(start, word.start() - 2000), min(end, word.end() + 2000)
+    ):
+        is_earlier = other.start() < word.start()
+        between = (
+            code[other.end() : word.start()] if is_earlier else code[word.end() : other.start()]
+        )
+        between = re.sub(r"\$\(\w+\)", "$", between)
+        if source.language == MESON:
+            between = re.sub("[',]", " ", between)
+        if re.search(r"""[;,&|()\[\]"']""", between):
+            continue
+        # With --as-needed, a library serves only the objects before it.
+        if all(each[0] in "-\\" for each in between.split()) if is_earlier else other[0] == "-ldl":
+            return True
+    return False
+
+
+def _gates_feature(source: Source, block: shell.Block) -> bool:
+    """Whether a test for the library also turns the ranges on."""
+    code = source.derive(shell.code_of)
+    switch = re.search(r"(?:-D|AC_DEFINE\W+)\w*(?:NVT|PROF)", code[block.start : block.end])
+    return bool(switch and re.search(_SEEKS_LIBRARY, block.tests) and "nvtx3" not in code)
 
 
 def _subject(source: Source, start: int, end: int) -> str:
     """A command, and in Make the rule that it is the recipe of. A variable may go anywhere."""
     code = source.derive(shell.code_of)
-    if re.match(r"\s*(?:export\s+)?\w+\s*[:+?]?=", code[start:end]):
+    if _ASSIGNMENT.match(code, start, end):
         return ""
     while source.language == MAKE and start and code[start] == "\t":
         start = shell.logical_line(source, start - 1)[0]
@@ -51,12 +116,13 @@ def _subject(source: Source, start: int, end: int) -> str:
 
 def _is_guarded(source: Source, offset: int, line_start: int) -> bool:
     code = source.derive(shell.code_of)
-    if re.search(
-        r"(?:\$\(if|\btest\b|\[ ).*(?:(?i:nvtoolsext)|(?i:nvtx3))", code[line_start:offset]
-    ):
-        return True
     blocks = shell.blocks_around(source, offset)
-    if any(re.search(KNOWS_V3, b.tests) or re.search(_KNOWS_VERSION, b.tests) for b in blocks):
+    if any(_gates_feature(source, block) for block in blocks):
+        return False
+    before = code[max(line_start, offset - 2000) : offset]
+    if re.search(r"(?:\$\(if|\btest\b|\[ ).*(?:libnvToolsExt|(?i:nvtx3))", before):
+        return True
+    if any(re.search(f"{KNOWS_V3}|{_KNOWS_VERSION}|{_SEEKS_LIBRARY}", b.tests) for b in blocks):
         return True
     # A version test whose other branch is for NVTX3.
     return any(
@@ -65,7 +131,7 @@ def _is_guarded(source: Source, offset: int, line_start: int) -> bool:
     )
 
 
-def _link(source: Source, word: re.Match[str], has_dl: bool) -> Link | None:
+def _link(source: Source, word: re.Match[str]) -> Link | None:
     code, (start, end) = word.string, word.span()
     line_start = shell.logical_line(source, start)[0]
     before, link = code[max(line_start, start - 2000) : start], Link(source.place(start))
@@ -78,32 +144,48 @@ def _link(source: Source, word: re.Match[str], has_dl: bool) -> Link | None:
         return _meson(source, word, call[1], link)
     if check := re.search(r"\b(AC_CHECK_LIB|AC_SEARCH_LIBS|AC_CHECK_HEADERS?)\([^()]*$", before):
         if word["unix"] or (word["header"] is None) == check[1].startswith("AC_CHECK_HEADER"):
-            return None if not word["unix"] else _flag(source, word, link, has_dl)
+            return None if not word["unix"] else _flag(source, word, link)
         problem = (
             "this check fails from CUDA 12.9 on; use AC_CHECK_HEADER([nvtx3/nvToolsExt.h]) "
             "and AC_SEARCH_LIBS([dlopen], [dl])"
         )
         return link._replace(problem=problem, is_fallback="nvtx3" in code)
+    if word["file"] and any(_gates_feature(source, b) for b in shell.blocks_around(source, start)):
+        problem = (
+            "from CUDA 12.9 on this is not found, and the feature goes off; "
+            "test for include/nvtx3/nvToolsExt.h, and link -ldl"
+        )
+        return link._replace(problem=problem)
     if word["header"] or (_NOT_A_LINK.search(re.split(r"&&|;", before)[-1]) and not word["unix"]):
         return None
-    if re.search(r"\b(?:sed|grep|filter-out|subst)\b[^;|&]*$", before):
+    if re.search(_EDITS_TEXT, before):
         return None
+    variable = _ASSIGNMENT.match(before)
+    if word["name"] and source.language == MESON:
+        return link._replace(problem=_USE_DL, is_fallback="nvtx3" in code)
     if word["name"]:
-        variable = re.match(r"\s*(?:export\s+)?(\w+)\s*[:+?]?=", before)
         is_listed = variable and "lib" in variable[1].lower()
         is_prefixed = variable and re.search(rf"-l[$(,{{]+{variable[1]}\b", code)
         is_argument = re.search(r"(?:\s-l\w[\w,]*,|--library[= ](?:[\w,]*,)?|\s-l[\"'])$", before)
         if is_argument or is_prefixed or (is_listed and re.search(r"-l[$%]|addprefix\s+-l", code)):
             return link._replace(edits=(source.edit(start, end, "dl"),))
-        problem = "CUDA 12.9 removed this library; link dl in its place"
-        return link._replace(problem=problem) if is_listed else None
-    if word["file"] and source.language == MAKE and re.match(r"[^=\t]*:(?!=)", before):
-        return link._replace(problem="CUDA 12.9 removed this file; drop it here, and link -ldl")
-    return _flag(source, word, link, has_dl)
+        return link._replace(problem=_USE_DL) if is_listed else None
+    if word["file"]:
+        uses = re.findall(rf"(?m)^(.*?)\$[({{]?{variable[1]}\b", code) if variable else []
+        if any(map(_NOT_A_LINK.search, uses)) or (
+            source.language == MAKE and any(re.match(r"[^=\t]*:(?!=)", u) for u in (before, *uses))
+        ):
+            return link._replace(problem="CUDA 12.9 removed this file; drop it here, and link -ldl")
+        line = code[line_start : shell.logical_line(source, start)[1]]
+        if not re.search(
+            r"\s-[olL]|\b(?:nvcc|g?cc|CXX|NVCC|CC)\b|[gc]\+\+|link_args", line
+        ) and not (variable and re.search(r"(?i)lib|ld|link|flags", variable[1])):
+            return None  # a file to pack or to load
+    return _flag(source, word, link)
 
 
-def _flag(source: Source, word: re.Match[str], link: Link, has_dl: bool) -> Link:
-    code, (start, end) = word.string, word.span()
+def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
+    code, (start, end), has_dl = word.string, word.span(), _has_dl(source, word)
     if word["windows"]:
         return link._replace(edits=(_remove(source, start, end),), is_windows=True)
     is_attached = code[start - 1 : start] == "," or re.search(

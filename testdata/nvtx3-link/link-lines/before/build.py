@@ -1,0 +1,1 @@
+os.system(f"nvcc {name}.cu -lnvToolsExt;")

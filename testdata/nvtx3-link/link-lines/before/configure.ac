@@ -1,0 +1,1 @@
+AC_MSG_CHECKING([for ranges]) LIBS="$LIBS -lnvToolsExt"
