@@ -83,10 +83,13 @@ def is_prose(source: Source, offset: int) -> bool:
     code = source.derive(code_of)
     command = re.split(r";|&&|\|\|", code[max(start, offset - 1024) : offset])[-1]
     speaks = re.search(
-        r"\b(?:echo|printf|AC_MSG_\w+|A[CS]_HELP_STRING|message|error|warning|info)[\s(](.*)",
+        r"(?:\b(?:echo|printf|AC_MSG_\w+|A[CS]_HELP_STRING)[\s(]"
+        r"|(?:^|[({]|\bthen|\belse)[\s@]{0,80}(?:message|error|warning|info)[\s(])(.*)",
         command,
         re.S,
     )
-    if not speaks or re.search(r"(?<!\d)>(?!&)", code[offset:end]):
+    if not speaks or re.search(r"(?<!\d)>(?!&)|\|\s*(?:ba)?sh\b", code[offset:end]):
         return False
+    if speaks[0].startswith("A") and speaks[1].count(")") > speaks[1].count("("):
+        return False  # the macro has ended
     return bool(re.search(r"(?<![^\s\"'\[])[A-Za-z]{2,}:?\s", speaks[1] + code[offset:end] + " "))

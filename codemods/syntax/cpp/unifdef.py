@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 
 from codemods.model.change import Edit
+from codemods.model.errors import Unreadable
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import Branch, Group
 from codemods.syntax.cpp.lexer import Directive
@@ -14,6 +15,8 @@ def resolve(
     source: Source, group: Group, judge: Judge, dead: Collection[Branch] = ()
 ) -> Iterator[Edit]:
     """`dead` are branches known never to be taken."""
+    if not group.endif:
+        raise Unreadable("this conditional has no `#endif`", group.start)
     kept: list[tuple[Branch, Truth]] = []
     for branch in group.branches:
         is_shadowed = bool(kept) and kept[-1][1] is True
@@ -24,7 +27,6 @@ def resolve(
             )
         else:
             kept.append((branch, value))
-    assert group.endif
     if not kept or kept[0][1] is True:
         directives = [group.endif, *(branch.directive for branch, _ in kept)]
         yield from (
