@@ -18,6 +18,8 @@ from ._toolkit import WITHOUT_V2
 
 # How a variable or an argument is used.
 LINKED, COMPONENT, HARMLESS, OTHER = "linked", "component", "harmless", "other"
+# Part of a command line, where a library needs its `-l`.
+FLAG = "flag"
 
 _OPERATORS = {"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="}
 _VERSION_TEST = re.compile(
@@ -39,6 +41,8 @@ class CMakeProject:
         }
 
     def commands_with(self, needle: str) -> Iterator[tuple[Source, Command]]:
+        if not (needle.isascii() and needle.isprintable()):
+            return  # it comes from a damaged file, and cannot be searched for
         for source in self._tree.find([needle], [CMAKE]):
             try:
                 commands = source.derive(commands_of)
@@ -66,6 +70,8 @@ class CMakeProject:
         keyword = next((v for v in reversed(before) if re.fullmatch(r"[A-Z_]{4,}", v)), "")
         if command.name in ("message", "mark_as_advanced", "unset", "endif", "else", "option"):
             return {HARMLESS}
+        if command.name.endswith("_directories"):
+            return {HARMLESS}
         if command.name in ("find_package", "find_dependency"):
             return {COMPONENT if command.first == "CUDAToolkit" else OTHER}
         if command.name == "list" and command.first == "TRANSFORM" and "CUDA::" in command.values:
@@ -78,12 +84,14 @@ class CMakeProject:
                 if command.name in ("list", "string")
                 else command.first
             )
-            if argument.is_quoted and re.search(r"[A-Za-z]{3}[,:]? [a-z$]", argument.value):
+            if argument.is_quoted and re.search(r"(?<!\S)[A-Za-z]{3,}[,:]? [a-z$]", argument.value):
                 return {HARMLESS}  # a sentence
-            roles = self.roles(variable)
-            return roles or {
-                LINKED if re.search(r"LIB|LINK|DEP|FLAGS", variable.upper()) else OTHER
-            }
+            if "FLAGS" in variable.upper():
+                return {FLAG, *self.roles(variable)}
+            linked = LINKED if re.search(r"LIB|LINK|DEP", variable.upper()) else OTHER
+            return self.roles(variable) or {linked}
+        if command.name.endswith("link_options") or re.search("LINK.*(?:FLAGS|OPTIONS)", keyword):
+            return {FLAG}
         is_link = "link" in command.name or (
             _LINK_KEYWORD.search(keyword) and command.name != "install"
         )
@@ -103,11 +111,8 @@ class CMakeProject:
                 if f"CUDA::${{{variable}}}" in argument.value:
                     roles.add(COMPONENT if argument.value.endswith("}") else OTHER)
                 elif f"${{{variable}}}" in argument.value:
-                    roles |= (
-                        self.role(command, argument)
-                        if variable not in command.values[:2]
-                        else set()
-                    )
+                    if variable not in command.values[:2]:
+                        roles |= _as_written(self.role(command, argument), variable, argument)
                 elif argument.value == variable and not is_definition:
                     is_loop_variable = (
                         command.name in ("foreach", "endforeach") and command.first == variable
@@ -119,6 +124,19 @@ class CMakeProject:
                     )
         self._following.remove(variable)
         return roles - {HARMLESS}
+
+
+def _as_written(roles: set[str], variable: str, argument: Argument) -> set[str]:
+    """A variable that is only a piece of an argument is no item of a list of libraries."""
+    if LINKED not in roles:
+        return roles
+    if re.search(rf"[\w/}}]\$\{{{variable}\}}|\$\{{{variable}\}}[\w./$]", argument.value):
+        return {OTHER}
+    return roles | {FLAG} if is_spaced(argument) else roles
+
+
+def is_spaced(argument: Argument) -> bool:
+    return bool(re.search(r"\s", argument.value)) and ";" not in argument.value
 
 
 def _judge(version: tuple[int, int], test: str) -> bool | None:
@@ -152,8 +170,11 @@ def has_v3_rival(source: Source, branch: Command) -> bool:
     rivals = [part for part in branch.parts[:-1] if part is not branch]
     texts = [part.condition(source) for part in branch.parts[:-1]]
     texts += [" ".join(command.values) for rival in rivals for command in _within(rival)]
-    is_platform = re.fullmatch(r"(?:NOT\s+)?(?:WIN32|MSVC|UNIX|APPLE)", texts[0])
-    return not is_platform and bool(re.search(KNOWS_V3, " ".join(texts)))
+    # Neither the system nor CMake's own version says which toolkit there is.
+    is_blind = re.fullmatch(
+        r"(?:NOT\s+)?(?:WIN32|MSVC|UNIX|APPLE|\W*CMAKE_VERSION\W*\s\w+\s+\S+)", texts[0]
+    )
+    return not is_blind and bool(re.search(KNOWS_V3, " ".join(texts)))
 
 
 def _within(branch: Command) -> Iterator[Command]:

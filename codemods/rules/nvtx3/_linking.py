@@ -57,7 +57,13 @@ class Linking:
             return msbuild_links(source)
         if source.language == languages.FOREIGN:
             return foreign_links(source)
-        if source.language == languages.OTHER_BUILD:
+        # Make's included files share this suffix with those of C++.
+        is_make = source.path.endswith(".inc") and re.search(
+            r"(?m)^\w+ *[:+?]?=.*-lnvToolsExt", source.text
+        )
+        if source.language == languages.OTHER_BUILD or (
+            source.language == languages.CPP and is_make
+        ):
             return other_build_links(source)
         if source.language == languages.CPP:
             return (

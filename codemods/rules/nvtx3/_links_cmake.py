@@ -12,10 +12,12 @@ from codemods.syntax.lists import remove_word
 from . import LEGACY
 from ._cmake_project import (
     COMPONENT,
+    FLAG,
     HARMLESS,
     LINKED,
     CMakeProject,
     has_v3_rival,
+    is_spaced,
     taken_without_v2,
 )
 from ._link import HEADER, LIBRARY_FILE, ODD_LIBRARY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
@@ -124,21 +126,28 @@ class CMakeLinks:
             return link._replace(edits=(source.edit(*item.span(), component),))
         if item["odd"]:
             problem = f"CUDA 12.9 removed the library that this names; {_REMEDY}"
-            return link._replace(problem=problem) if LINKED in roles else None
+            return link._replace(problem=problem) if roles & {LINKED, FLAG} else None
         # `${CMAKE_DL_LIBS}` is a bare `dl`, which only an item of a list of libraries may be.
-        is_in_line = _is_spaced(argument) and not _is_path(argument, item)
-        if (item["flag"] and (is_in_line or self._is_flag_list(command))) or (
-            item["file"] and is_in_line and roles == {LINKED}
+        is_in_line = is_spaced(argument) and not _is_path(argument, item)
+        is_linked = roles <= {LINKED, FLAG}
+        needs_flag = is_in_line or FLAG in roles
+        if (item["flag"] and (needs_flag or self._is_flag_list(command))) or (
+            item["file"] and needs_flag and is_linked
         ):
             has_dl = re.match(r"(?:\s+-[\w/.]+)*?\s+-ldl\b", self._code[item.end() : command.end])
             return link._replace(
                 edits=(
                     self._remove(command, argument, item)
                     if has_dl
-                    else source.edit(*item.span(), "-ldl"),
+                    else source.edit(
+                        argument.start + 1 if _is_path(argument, item) else item.start(),
+                        item.end(),
+                        "-ldl",
+                    ),
                 )
             )
         is_listed = command.name in ("set", "list") and item["target"] and LINKED in roles
+        is_listed = is_listed or (item["windows"] and is_linked)
         if item[0] == _VARIABLE or not (roles == {LINKED} or is_listed or item["flag"]):
             problem = f"CUDA 12.9 removed {item[0]}, and this does more than link it; {_REMEDY}"
             return link._replace(problem=problem)
@@ -213,7 +222,7 @@ class CMakeLinks:
         if _is_path(argument, item):
             return self._source.edit(argument.start + 1, item.end(), ";".join(items))
         if argument.is_quoted:
-            separator = " " if _is_spaced(argument) else ";"
+            separator = " " if is_spaced(argument) else ";"
             return self._source.edit(*item.span(), separator.join(items))
         is_closed = whole.count("$<") == whole.count(">") and ";" not in whole
         if whole.startswith("$<") and is_closed and len(_ITEM.findall(whole)) == 1:
@@ -261,10 +270,6 @@ class CMakeLinks:
             if is_local
             else None,
         )
-
-
-def _is_spaced(argument: Argument) -> bool:
-    return bool(re.search(r"\s", argument.value)) and ";" not in argument.value
 
 
 def _is_path(argument: Argument, item: re.Match[str]) -> bool:

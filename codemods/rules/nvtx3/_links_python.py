@@ -7,7 +7,7 @@ from codemods.model.change import Edit, Finding
 from codemods.model.languages import STARLARK
 from codemods.model.source import Source
 from codemods.syntax.lists import remove_word
-from codemods.syntax.literals import Fragment, fragments_of, outside_comments
+from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, outside_comments
 
 from . import LEGACY
 from ._link import KNOWS_V3, LOAD_REMEDY, Link
@@ -34,6 +34,10 @@ def python_links(source: Source) -> Iterator[Link | Finding]:
             continue
         receivers = " ".join(literal.receivers)
         is_sentence = re.search(r"(?i)print|warn|log|error|exit|help", receivers.partition(" ")[0])
+        if _is_computed(fragment) and re.search(f"{_LINKS}|-l", f"{receivers} {fragment.text}"):
+            problem = 'CUDA 12.9 removed the library that this names; link "dl", except on Windows'
+            yield Link(fragment.place(0), problem=problem, is_fallback="nvtx3" in source.text)
+            continue
         for word in WORD.finditer(fragment.text) if not is_sentence else ():
             if re.search(_LOADS, receivers) or (
                 word["file"] and _is_loaded(source, literal.receivers)
@@ -47,6 +51,14 @@ def python_links(source: Source) -> Iterator[Link | Finding]:
                 yield link._replace(
                     subject=literal.call, is_fallback=bool(is_guarded or "exists(" in siblings)
                 )
+
+
+def _is_computed(fragment: Fragment) -> bool:
+    """Whether the library's name gets its ending at run time."""
+    after = fragment.host.text[fragment.literal.parts[-1].end + 1 :][:20]
+    text = fragment.text + PLACEHOLDER * bool(re.match(r" *\+", after))
+    pattern = rf"(?:^|-l)nvToolsExt\d*(?:{PLACEHOLDER}|%[sd]|\{{\w*\}})"
+    return bool(re.search(pattern, text) and re.search(_IS_BUILD, fragment.host.text))
 
 
 def _is_loaded(source: Source, receivers: tuple[str, ...]) -> bool:

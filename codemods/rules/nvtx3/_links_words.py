@@ -29,7 +29,7 @@ WORD = re.compile(
 )
 _NOT_A_LINK = re.compile(
     r"(?:(?<![\w./])(?<!-o )|(?<=bin/))"
-    r"(?:cp|ln|mv|rm|ls|install|test|wildcard|find|grep|sed|patchelf|filter-out|subst|exclude)"
+    r"(?:cp|x?copy|ln|mv|rm|ls|install|test|wildcard|find|grep|sed|patchelf|filter-out|subst|exclude)"
     r"(?![\w./])|\$[({](?:CP|LN|RM|INSTALL)"
     r"|\[\[? +!? *-[ef]|LD_PRELOAD|(?i:deps|copy|bundle)\w*\+?="
 )
@@ -165,7 +165,8 @@ def _link(source: Source, word: re.Match[str]) -> Link | None:
         return link._replace(problem=_USE_DL, is_fallback="nvtx3" in code)
     if word["name"]:
         is_listed = variable and "lib" in variable[1].lower()
-        is_prefixed = variable and re.search(rf"-l[$(,{{]+{variable[1]}\b", code)
+        holder = variable or re.search(r"\bfor\s+(\w+)\s+in\s[^;]*$", before)
+        is_prefixed = holder and re.search(rf"-l[$(,{{]+{holder[1]}\b|\b{holder[1]}:%=-l%", code)
         is_argument = re.search(r"(?:\s-l\w[\w,]*,|--library[= ](?:[\w,]*,)?|\s-l[\"'])$", before)
         if is_argument or is_prefixed or (is_listed and re.search(r"-l[$%]|addprefix\s+-l", code)):
             return link._replace(edits=(source.edit(start, end, "dl"),))
@@ -186,6 +187,12 @@ def _link(source: Source, word: re.Match[str]) -> Link | None:
 
 def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
     code, (start, end), has_dl = word.string, word.span(), _has_dl(source, word)
+    # A quoted path is one word, whatever spaces it has.
+    head = re.search(
+        r"""["']((?:/|[A-Z]:|\$\S*[/\\])[^"'\n=-]*[ (])$""", code[max(0, start - 300) : start]
+    )
+    if head and re.match(r"\w[^/\\]*[/\\]", word[0]) and code[end : end + 1] == head[0][0]:
+        start -= len(head[1])
     if word["windows"]:
         return link._replace(edits=(_remove(source, start, end),), is_windows=True)
     is_attached = code[start - 1 : start] == "," or re.search(
@@ -198,7 +205,12 @@ def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
     )
     link = link._replace(edits=(edit,))
     is_quoted = code.count("'", source.line_start(start), start) % 2
-    if is_attached or is_quoted or source.path.endswith((".am", ".pro", ".pri", ".pc", ".pc.in")):
+    if (
+        is_attached
+        or is_quoted
+        or start < word.start()
+        or source.path.endswith((".am", ".pro", ".pri", ".pc", ".pc.in"))
+    ):
         return link
     folders = list(dict.fromkeys(re.findall(r"(?<![\w-])-L\s?\"?([^\s\"',;]+)", code)))
     is_make = source.language == MAKE
@@ -233,6 +245,12 @@ def _remove(source: Source, start: int, end: int) -> Edit:
         start, end = start - 1, end + 1
         if source.language == MESON:
             return remove_element(source, start, end)
+    if option := re.search(
+        r"(?<![^\s=])(?:-l ?|-Xlinker[ =]|-Wl,)$", code[max(0, start - 10) : start]
+    ):
+        if code[end : end + 1] == ",":
+            return source.edit(start, end + 1)
+        start -= len(option[0])
     return remove_word(source, code, start, end, continued=True)
 
 

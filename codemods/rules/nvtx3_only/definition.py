@@ -30,6 +30,8 @@ from codemods.syntax.literals import fragments_of
 from . import KEY
 from ._choices import Choices
 
+# An option that would take the next word if this one went.
+_PASSES_ON = r"""(?:-X\w+|--compiler-options|-Wp)["',\s=]+$"""
 _SCOPES = ("PUBLIC", "PRIVATE", "INTERFACE")
 
 
@@ -56,7 +58,16 @@ def _in_text(source: Source, pattern: re.Pattern[str]) -> Iterator[tuple[int, li
     for match in pattern.finditer(code):
         start, end = match.span()
         line_start, line_end = source.line_start(start), source.line_end(end)
-        if source.language == CMAKE:
+        before = code[max(line_start, start - 2000) : start]
+        if re.search(
+            r"(?:(?<![\w.])cmake|CMAKE_COMMAND\}|\$\(CMAKE\))\s(?!.*FLAGS=\S*$)[^;&|]*$", before
+        ):
+            continue  # sets the CMake option of that name
+        if match[1] and (
+            re.search(_PASSES_ON, before) or (before[-1:] == "," and "$<" not in before)
+        ):
+            yield start, []
+        elif source.language == CMAKE:
             if (edits := _in_cmake(source, match)) is not None:
                 yield start, edits
         elif source.language == MSBUILD:
@@ -65,13 +76,20 @@ def _in_text(source: Source, pattern: re.Pattern[str]) -> Iterator[tuple[int, li
             if re.search(r"AC_DEFINE|\.set(?:10)?\(", code[line_start:start]):
                 yield start, []
         elif source.language == MESON:
-            is_alone = re.search(r"arguments\(\s*'$", code[line_start:start])
-            yield start, [] if is_alone else [remove_element(source, start - 1, end + 1)]
+            around = code[: start - 1].rstrip()[-1:] + code[start - 1] + code[end : end + 1]
+            is_listed = around in ("[''", ",''")
+            yield start, [remove_element(source, start - 1, end + 1)] if is_listed else []
         elif source.language == MAKE and re.fullmatch(
             r"\s*\w+\s*\+=\s*", code[line_start:start] + code[end:line_end]
         ):
             yield start, [source.delete_lines(start, end)]
         elif not shell.is_prose(source, start):
+            if (
+                before[-1:] in ("'", '"')
+                and code[end : end + 1] == before[-1]
+                and before[-2:-1] != "="
+            ):
+                start, end = start - 1, end + 1
             yield start, [remove_word(source, code, start, end, continued=True)]
 
 
@@ -85,7 +103,9 @@ def _in_cmake(source: Source, match: re.Match[str]) -> list[Edit] | None:
     )
     if not match[1] and not re.search(r"(?i)defin|defs", heading):
         return None
-    is_whole = argument.value == match[0] or argument.value.startswith("$<")
+    is_whole = argument.value == match[0] or bool(
+        re.fullmatch(rf"\$<\$[<{{].*[>}}]:{re.escape(match[0])}>", argument.value)
+    )
     start, end = (argument.start, argument.end) if is_whole else match.span()
     fixed = {"target_compile_definitions": 1, "target_compile_options": 1, "list": 2}
     rest = [a for a in command.arguments[fixed.get(command.name, 0) :] if a.value not in _SCOPES]
@@ -103,7 +123,11 @@ def _in_python(source: Source, pattern: re.Pattern[str]) -> Iterator[tuple[int, 
         if not match or fragment.is_code or not (match[1] or is_define):
             continue
         offset, element = literal.parts[0].start, literal.element
-        if match[0] != fragment.text:
+        if re.search(
+            _PASSES_ON, source.text[max(0, offset - 200) : offset] + fragment.text[: match.start()]
+        ):
+            yield offset, []
+        elif match[0] != fragment.text:
             yield offset, [remove_word(fragment, fragment.text, *match.span(), continued=True)]
         elif element and element.is_pair and not match[1]:  # ("NAME", value)
             start = source.text.rindex("(", 0, element.start)

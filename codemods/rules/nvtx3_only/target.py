@@ -55,7 +55,7 @@ def check(tree: Tree) -> Iterator[Change]:
         is_legacy = any(re.fullmatch(_LEGACY, value) for value in command.values)
         branch = command.branches[0] if command.branches else None
         is_shim = branch and "CUDA::nvToolsExt" in branch.parts[0].values
-        if is_legacy and branch and not is_shim and _is_not_found(source, branch):
+        if is_legacy and branch and not is_shim and _is_not_found(project, source, branch):
             stops[branch] = source
     for branch, source in stops.items():
         gone[source] = [command for command in gone[source] if branch not in command.ancestors]
@@ -72,9 +72,11 @@ def check(tree: Tree) -> Iterator[Change]:
             yield source.change(offset, "drop the fallback to the legacy library", found, keys)
 
 
-def _is_not_found(source: Source, branch: Command) -> bool:
+def _is_not_found(project: CMakeProject, source: Source, branch: Command) -> bool:
     """Whether this is the branch for when NVTX3 is missing."""
     test = branch.parts[0].condition(source)
+    if test.endswith("CUDA::nvtx3") and not project.has_nvtx3_target(source):
+        return False  # an older CMake lacks the target, although the toolkit has NVTX3
     if branch is branch.parts[0]:
         return bool(re.fullmatch(rf"(?i:NOT\s+{_FOUND[4:]})", test))
     return branch.name == "else" and len(branch.parts) == 3 and bool(re.fullmatch(_FOUND, test))
@@ -92,7 +94,7 @@ def _wrappers(project: CMakeProject) -> list[str]:
         is_made = any(c.name == "add_library" for _, c in setup)
         uses = [each for each in mentions if each not in setup and not each[1].parts]
         is_rivalled = any(
-            all(any(_is_not_found(s, b) for b in c.branches) for s, c in group)
+            all(any(_is_not_found(project, s, b) for b in c.branches) for s, c in group)
             for group in (setup, uses)
             if group
         )

@@ -1,0 +1,3 @@
+#include "nvToolsExt.h" /* for the
+   ranges */
+void mark();

@@ -1,0 +1,6 @@
+find_library(RANGES_LIBRARY nvToolsExt)
+set(CMAKE_EXE_LINKER_FLAGS "${CMAKE_EXE_LINKER_FLAGS} ${RANGES_LIBRARY}")
+set(CUDA_LIBS cudart nvToolsExt)
+foreach(name ${CUDA_LIBS})
+  target_link_libraries(a ${CUDA}/lib64/lib${name}.so)
+endforeach()

@@ -1,0 +1,1 @@
+for name in cudart dl; do LIBS="$LIBS -l$name"; done

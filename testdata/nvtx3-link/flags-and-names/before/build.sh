@@ -1,0 +1,1 @@
+for name in cudart nvToolsExt; do LIBS="$LIBS -l$name"; done

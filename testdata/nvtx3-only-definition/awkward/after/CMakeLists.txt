@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.18)
+if(TARGET CUDA::nvtx3)
+  target_link_libraries(a CUDA::nvtx3)
+else()
+  target_link_libraries(a CUDA::toolkit ${CMAKE_DL_LIBS})
+endif()
+target_compile_definitions(a PRIVATE "$<$<BOOL:${NEW}>:FAST>")
+target_compile_definitions(a PRIVATE $<IF:$<BOOL:${NEW}>,,SLOW>)

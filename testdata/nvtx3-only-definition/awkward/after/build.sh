@@ -1,0 +1,3 @@
+cmake -DHAS_NVTX3=ON ..
+nvcc trace.cc
+nvcc -Xcompiler -DHAS_NVTX3 trace.cc

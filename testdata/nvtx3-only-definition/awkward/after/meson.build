@@ -1,0 +1,1 @@
+args += '-DHAS_NVTX3'

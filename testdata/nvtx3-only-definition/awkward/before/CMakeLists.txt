@@ -1,0 +1,8 @@
+cmake_minimum_required(VERSION 3.18)
+if(TARGET CUDA::nvtx3)
+  target_link_libraries(a CUDA::nvtx3)
+else()
+  target_link_libraries(a CUDA::nvToolsExt)
+endif()
+target_compile_definitions(a PRIVATE "$<$<BOOL:${NEW}>:FAST;HAS_NVTX3>")
+target_compile_definitions(a PRIVATE $<IF:$<BOOL:${NEW}>,HAS_NVTX3,SLOW>)
