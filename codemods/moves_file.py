@@ -53,6 +53,8 @@ def _entry(kind: str, row: dict[str, Any]) -> Move | Loss:
             raise unknown_name("key", key, list(_KEYS[kind]))
     if (required := _KEYS[kind][0]) not in row:
         raise MigrationError(f"it needs {required!r}")
+    if kind == "lost" and ("include" in row) == ("namespace" in row):
+        raise MigrationError("it needs either 'include' or 'namespace'")
     values = {key: _value(kind, key, value) for key, value in row.items()}
     if kind != "lost" and values["old"] == values.get("new"):
         raise MigrationError("it is a cycle: 'old' and 'new' are the same")
@@ -84,7 +86,7 @@ def _value(kind: str, key: str, value: Any) -> Any:
 def format_moves(moves: Moves) -> str:
     library = next((move.library for move in moves.entries if move.library), "")
     lines = ["[moves]", f"library = {_toml(library)}"]
-    rows: list[Move | Loss] = [*moves.entries, *moves.losses]
+    rows: list[Move | Loss] = [*sorted(moves.entries, key=lambda move: move.kind), *moves.losses]
     for row in rows:
         kind = row.kind if isinstance(row, Move) else "lost"
         lines += ["", f"[[moves.{kind}]]"]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from typing import NamedTuple
 
 from codemods.model.errors import MigrationError
@@ -10,9 +11,20 @@ PATH_KINDS = ("header", "source", "folder")
 NAME_KINDS = ("symbol", "namespace")
 
 
+@cache
+def _blanker(marks: str) -> bytes:
+    return re.sub(rf"[^\w\x80-\xff{re.escape(marks)}]".encode(), b" ", bytes(range(256)))
+
+
+def words_in(text: str, marks: str = "") -> set[str]:
+    """The runs of word characters and `marks` in source text, sooner than `re` finds them."""
+    words = text.encode("latin-1", "replace").translate(_blanker(marks)).split()
+    return {word.decode("latin-1") for word in set(words)}
+
+
 def is_plain_path(path: str) -> bool:
     """A path is written into code and build files, so it may hold nothing with a meaning there."""
-    return bool(re.fullmatch(r"[\w.+@-]+(?:/[\w.+@-]+)*", path)) and ".." not in path.split("/")
+    return all(re.fullmatch(r"[\w.+@-]+", part) and part.strip(".") for part in path.split("/"))
 
 
 def public_name(path: str) -> str:

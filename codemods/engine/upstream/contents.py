@@ -19,6 +19,21 @@ _NOT_THE_LIBRARY = re.compile(
 )
 
 
+def namespaces_of(names: set[str] | frozenset[str]) -> set[str]:
+    owners = {name.rpartition("::")[0] + "::" for name in names if "::" in name}
+    return {owner[: match.start()] for owner in owners for match in re.finditer("::", owner)}
+
+
+@cache
+def _declarator(word: str) -> re.Pattern[str]:
+    """The word, but not where it is plainly a type in use, a base class or a member."""
+    after_key = rf"(?<=class {word})|(?<=struct {word})"
+    before = "".join(rf"(?<!{mark}{word})" for mark in ("public ", "return ", "[.<(]", "->", "= "))
+    before += rf"(?:(?<!::{word})|(?=\s*;))"  # a qualified name is declared only by `using`
+    after = r"(?!\s*(?:[<>*&,.]|::)| (?!final\b)[a-z])"
+    return re.compile(rf"{word}\b(?<!\w{word})(?:{after_key}|{before}{after})")
+
+
 class Snapshot:
     """The upstream's headers at one commit."""
 
@@ -31,6 +46,7 @@ class Snapshot:
         for path in self.files:
             self._by_name.setdefault(posixpath.basename(path), []).append(path)
         self.names = cache(self._names)
+        self.namespaces = cache(lambda blob: namespaces_of(self.names(blob)))
         self.reach = cache(self._reach)
         self.includes = cache(self._includes)
         self._macro = cache(self._find_macro)
@@ -49,6 +65,12 @@ class Snapshot:
             return frozenset()
         names = ("::".join(path) for path, _ in namespace_names(outline))
         return frozenset(name for name in names if re.fullmatch(r"[A-Za-z_][\w:]*", name, re.A))
+
+    def declares(self, blob: str, name: str) -> bool:
+        """Parses only a file in which the name stands as a declared one could."""
+        source, pattern = self._upstream.read(blob), _declarator(name.rpartition("::")[2])
+        is_possible = pattern.search(source.text) and pattern.search(source.derive(code_of))
+        return bool(is_possible) and name in self.names(blob)
 
     def macros(self, path: str) -> set[str]:
         names = {macro.name for macro in self._upstream.read(self.files[path]).derive(macros_of)}

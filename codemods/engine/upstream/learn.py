@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import closing
 
 from codemods.engine.project import Project
-from codemods.model.languages import is_header, is_unit
+from codemods.model.languages import is_unit
 from codemods.model.moves import Loss, Move, Moves, UpstreamState, is_plain_path, public_name
 
 from .contents import Snapshot
 from .files import FileHistory, Track
 from .interest import Interest
-from .names import NameHistory, namespaces_of
+from .names import NameHistory
 from .repository import Upstream
 
 
@@ -26,11 +26,15 @@ def learn_moves(project: Project, path: str, follow: str | None, is_complete: bo
         taken = _taken(interest, old, new, history.tracks)
         names = NameHistory(upstream, old, new, history.tracks, taken, interest)
         unseen = {track.paths[-1] for track in history.tracks if track.is_handed_over}
-        # A later file of the same name comes later in the list, and wins.
-        files = {m.old: m for track in history.tracks for m in _file_moves(track, new, unseen)}
+        files: dict[str, Move] = {}
+        for move in (m for track in history.tracks for m in _file_moves(track, new, unseen)):
+            # A path means the first file that had it, unless that was deleted and then put back.
+            if move.old not in files or not files[move.old].new:
+                files[move.old] = move
         library = _library(upstream, new)
         entries = [move._replace(library=library) for move in (*files.values(), *names.moves())]
-        losses = [loss for track in names.tracks for loss in _losses(track, old, new)]
+        included = [t for t in names.tracks if is_complete or interest.includes(t.paths[0])]
+        losses = [loss for track in included for loss in _losses(track, old, new)]
         paths = frozenset(new.files) | unseen
         return Moves(
             entries, losses, UpstreamState(library, paths, names.names, tuple(history.handed_over))
@@ -59,7 +63,8 @@ def _file_moves(track: Track, new: Snapshot, unseen: set[str]) -> Iterator[Move]
         if path == final or path in new.files or path in unseen:
             continue
         if final and is_plain_path(final):
-            yield Move(kind, path, final)
+            is_withdrawn = "/include/" in f"/{path}" and "/include/" not in f"/{final}"
+            yield Move(kind, path, final, note=f"moved by {track.moved_by}" * is_withdrawn)
         elif final:
             yield Move(kind, path, note=f"{track.moved_by} gave it a name that is unsafe to write")
         else:
@@ -71,12 +76,7 @@ def _file_moves(track: Track, new: Snapshot, unseen: set[str]) -> Iterator[Move]
 def _losses(track: Track, old: Snapshot, new: Snapshot) -> Iterator[Loss]:
     """What a moved header brought with it before, and no longer does."""
     before, after = track.paths[0], track.paths[-1]
-    if (
-        before == after
-        or not is_header(before)
-        or before not in old.public
-        or after not in new.files
-    ):
+    if before == after or before not in old.public or after not in new.public:
         return
     reached = new.reach(after)
     for lost in dict.fromkeys(old.includes(before)):
@@ -88,10 +88,9 @@ def _losses(track: Track, old: Snapshot, new: Snapshot) -> Iterator[Loss]:
             yield Loss(before, public_name(lost), None, tuple(sorted(names)), tuple(keepers))
 
     def declares(path: str, namespace: str) -> bool:
-        prefix = namespace + "::"
-        return any(n.startswith(prefix) for p in new.reach(path) for n in new.names(new.files[p]))
+        return any(namespace in new.namespaces(new.files[p]) for p in new.reach(path))
 
-    for namespace in sorted(namespaces_of(old.names(old.files[before]))):
+    for namespace in sorted(old.namespaces(old.files[before])):
         if declares(after, namespace):
             continue
         if keepers := sorted(public_name(p) for p in new.public if declares(p, namespace)):

@@ -4,21 +4,17 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 
 from codemods.model.languages import is_header
 from codemods.model.moves import Move
-from codemods.syntax.cpp.lexer import code_of, occurrences
 
-from .contents import Snapshot
+from .contents import Snapshot, namespaces_of
 from .files import Track
 from .interest import Interest
 from .repository import Upstream
 
 _FEW = 40
-
-
-def namespaces_of(names: set[str] | frozenset[str]) -> set[str]:
-    return {name[: match.start()] for name in names for match in re.finditer("::", name)}
 
 
 def _last(name: str) -> str:
@@ -42,6 +38,7 @@ class NameHistory:
         self._new = new
         self._taken = taken
         self._interest = interest
+        self._openers = cache(self._find_openers)
         public = set(old.public)
         headers = [t for t in tracks if is_header(t.paths[0]) and t.paths[0] in old.files]
         self.tracks = [t for t in headers if t.paths[0] in public or len(t.paths) > 1]
@@ -60,18 +57,20 @@ class NameHistory:
 
     def _home(self, name: str) -> str | None:
         """A header that declares the name now."""
-        for path, blob in self._blobs.items():
-            if self._may_declare(blob, name) and name in self._new.names(blob):
+        for path in self._openers(_last(name.rpartition("::")[0])):
+            if self._new.declares(self._blobs[path], name):
                 return path
         return None
 
-    def _may_declare(self, blob: str, name: str) -> bool:
-        text = self._upstream.read(blob).text
-        namespace, last = ["", *name.split("::")][-2:]
-        if last not in text:
-            return False
-        is_opened = not namespace or re.search(rf"namespace\s+(?:\w+::)*{namespace}\b", text)
-        return bool(is_opened or "NAMESPACE" in text) and any(occurrences(text, last))
+    def _find_openers(self, namespace: str) -> list[str]:
+        """The headers that may open a namespace with this last part."""
+        opening = re.compile(rf"namespace\s+(?:\w+::)*{namespace}\b")
+        texts = {path: self._upstream.read(blob).text for path, blob in self._blobs.items()}
+        return [
+            path
+            for path, text in texts.items()
+            if not namespace or "NAMESPACE" in text or opening.search(text)
+        ]
 
     def moves(self) -> list[Move]:
         moves: dict[str, Move] = {}
@@ -99,9 +98,13 @@ class NameHistory:
             arrivals[_last(name)].append(name)
         for name in sorted(before - after):
             heirs = arrivals[_last(name)]
-            if name in self.names or not (heirs or self._interest.in_name(name)):
+            if name in self.names:
                 continue
-            if home := self._home(name):
+            if not self._interest.in_name(name):
+                # It counts only as evidence of where its namespace went.
+                if len(heirs) == 1:
+                    yield Move("symbol", name, heirs[0], track.paths[0])
+            elif home := self._home(name):
                 if not self._taken.isdisjoint(track.paths):
                     note = f"{self._remover(track, name)} moved it to {home}, which is not included"
                     yield Move("symbol", name, None, track.paths[0], note)
@@ -114,13 +117,9 @@ class NameHistory:
 
     def _remover(self, track: Track, name: str) -> str:
         """The commit after which the header no longer declares the name."""
-        word = re.compile(rf"{_last(name)}\b(?<!\w{_last(name)})")
 
         def is_gone(version: tuple[str, str]) -> bool:
-            source = self._upstream.read(version[1])
-            if not (word.search(source.text) and word.search(source.derive(code_of))):
-                return True
-            return name not in self._old.names(version[1])
+            return not self._old.declares(version[1], name)
 
         if not is_gone(track.versions[-1]):
             return track.removed_by
@@ -150,6 +149,5 @@ class NameHistory:
         return found
 
     def _lives(self, namespace: str) -> bool:
-        opening = re.compile(rf"namespace\s+(?:\w+::)*{_last(namespace)}\b|NAMESPACE")
-        blobs = (b for b in self._blobs.values() if opening.search(self._upstream.read(b).text))
-        return any(namespace in namespaces_of(self._new.names(blob)) for blob in blobs)
+        blobs = (self._blobs[path] for path in self._openers(_last(namespace)))
+        return any(namespace in self._new.namespaces(blob) for blob in blobs)

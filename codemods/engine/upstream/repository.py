@@ -12,6 +12,8 @@ from codemods.model.source import Source
 
 SUBMODULE = "160000"
 _RAW = ("--raw", "--no-abbrev", "-z", "-M", "-l20000", "--no-ext-diff", "--no-relative")
+# Pairing renamed files is most of git's work, and these are the commonest that cannot matter.
+_NEVER_CPP = (":!*.py", ":!*.md", ":!*.rst")
 
 
 class Entry(NamedTuple):
@@ -40,13 +42,16 @@ class Upstream:
         self.path = os.path.realpath(path)
         old, dots, new = (follow or f"{self._recorded(project)}..HEAD").partition("..")
         old, new = (old, new or "HEAD") if dots else (old + "^", old)
-        self.old, self.new = self._commit(old), self._commit(new)
+        if not old or new.startswith("."):
+            raise MigrationError(f"give --follow as OLD..NEW or as one commit, not as {follow}")
+        self.new, self.old = self._commit(new), self._commit(old)
         base = Git(self.path, "merge-base", self.old, self.new).text(success=(0, 1)).strip()
         if base == self.new != self.old:
             raise MigrationError(f"{new} comes before {old} upstream; give --follow as OLD..NEW")
         if base == self.old:
             options = ("--reverse", "--first-parent", "-m", "--no-show-signature", "--format=%H")
-            self._log = Git(self.path, "log", *options, *_RAW, f"{self.old}..{self.new}", "--")
+            span = (f"{self.old}..{self.new}", "--", *_NEVER_CPP)
+            self._log = Git(self.path, "--no-literal-pathspecs", "log", *options, *_RAW, *span)
         else:  # the upstream was rebased, so there is no line of commits to walk
             self._log = Git(self.path, "diff-tree", "-r", *_RAW, self.old, self.new)
         self._blobs = Git(self.path, "cat-file", "--batch")

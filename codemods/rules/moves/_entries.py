@@ -15,6 +15,7 @@ from codemods.model.languages import (
     is_unit,
     language_of,
 )
+from codemods.model.moves import words_in
 from codemods.model.source import Source, as_display_text, as_source_text
 from codemods.syntax import cmake, shell
 from codemods.syntax.comments import build_code_of
@@ -22,16 +23,18 @@ from codemods.syntax.lists import remove_element, remove_word
 from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, outside_comments
 
 from ._outcome import Outcome
-from ._paths import Match, explain
+from ._paths import PATH_MARKS, Match, explain
 from ._table import Table
 
+_DOTTED = re.compile(r"(?<![^\s;,=:<>'\[\]])[^\s;,=:<>'\[\].]*\.[^\s;,=:<>'\[\]]*", re.A)
 # A path, with the variables in front of it.
 _WORD = re.compile(
     r"(?<![\w.+@/\\$-])((?:\$\{[^{}\n]*\}|\$\([^()\n]*\)|\$\w+|@\w+@|\{\w*\}|%s|\"(?=/)|[\w.+/\\-]*(?=\$))*?)"
-    r"((?:(?<![})\"])|(?=[/\\a-z]))[\w.+@/\\-]*\.\w+)(?![\w./\\-])"
+    r"((?:(?<![})\"])|(?=[/\\a-z]))[\w\x80-\xff.+@/\\-]*\.\w+)(?![\w./\\-])"
 )
 _LIST_COMMANDS = {"list": 2, "target_sources": 1, "set": 1, "file": 2}
 _KEYWORD = re.compile(r"[A-Z_]+")
+_MODULE_DOCSTRING = re.compile(r'\A(?:(?:#[^\n]*)?\n)*r?""".*?"""', re.S)
 
 
 class _Entry(NamedTuple):
@@ -65,7 +68,7 @@ def _is_gone(match: Match) -> bool:
 
 
 def _entries(table: Table, source: Source, code: str, before: str = "") -> Iterator[_Entry]:
-    for word in re.finditer(r"(?<![^\s;,=:<>'\[\]])[^\s;,=:<>'\[\].]*\.[^\s;,=:<>'\[\]]*", code):
+    for word in _DOTTED.finditer(code):
         if len(word[0]) > 1024 or not table.paths.may_occur_in(word[0], source.text):
             continue
         for found in _WORD.finditer(code, *word.span()):
@@ -208,11 +211,8 @@ def _drop_from_words(source: Source, code: str, entry: _Entry) -> list[Edit] | N
 
 
 def _python(table: Table, source: Source) -> Iterator[Outcome]:
-    words = {
-        w
-        for w in re.findall(r"[\w.+@-]+", source.text)
-        if table.paths.may_occur_in(w) or is_unit(w)
-    }
+    text = _MODULE_DOCSTRING.sub("", source.text, 1)  # which is not worth loading a parser for
+    words = {w for w in words_in(text, PATH_MARKS) if table.paths.may_occur_in(w) or is_unit(w)}
     quoted = "|".join(rf"(?<![<]){re.escape(word)}(?!>)" for word in words)
     if not words or not outside_comments(source, quoted):
         return

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemods.model.languages import CPP, is_unit, language_of
-from codemods.model.moves import PATH_KINDS, Move, Moves, public_name
-from codemods.model.source import Source
+from codemods.model.moves import PATH_KINDS, Move, Moves, public_name, words_in
+from codemods.model.source import Source, as_display_text, as_source_text
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.includes import Include
 
 from . import needles_for
 
+PATH_MARKS = ".+@-"
 _SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "lib")
 _OWN_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_\w*DIR\}|\$\((?:CURDIR|(?:top_)?srcdir)\)")
 _STANDARD_HEADER = (
@@ -48,6 +49,7 @@ class PathMatcher:
         for move in moves.entries:
             for root, tail in _tails(move.old) if move.kind in PATH_KINDS else ():
                 self._roots.setdefault(tail, []).append(root)
+        self._spelled = set(map(as_source_text, self._roots))
         self._present = (
             {t for p in moves.upstream.paths for _, t in _tails(p)} if moves.upstream else ()
         )
@@ -57,11 +59,14 @@ class PathMatcher:
         upstream = self._moves.upstream
         if not upstream and len(self._needles) < 10 and not any(n in text for n in self._needles):
             return False
-        words = set(re.findall(r"[\w.+@-]+", text))
-        if any(word in self._roots or self.source_of(word) for word in words):
+        words = words_in(text, PATH_MARKS)
+        objects = (as_display_text(word) for word in words if word.endswith(".o"))
+        if not words.isdisjoint(self._spelled) or any(map(self.source_of, objects)):
             return True
         return bool(
-            upstream and any(map(is_unit, words)) and mentions(context or text, upstream.library)
+            upstream
+            and any(is_unit(word) for word in words if "." in word)
+            and mentions(context or text, upstream.library)
         )
 
     def source_of(self, word: str) -> str | None:
@@ -208,7 +213,8 @@ def explain(match: Match) -> str:
         )
     if move.new:
         return (
-            f"{move.old} is now {move.new}, which this search path does not reach; mend it by hand"
+            f"{move.old} is now {move.new}{note}, which this search path does not reach; "
+            "mend it by hand"
         )
     return (
         f"{move.old} has no certain successor upstream{note}; include what this file uses from it"

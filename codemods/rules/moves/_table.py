@@ -7,7 +7,7 @@ from functools import cached_property
 
 from codemods.model.errors import Unreadable
 from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
-from codemods.model.moves import NAME_KINDS, Move, Moves
+from codemods.model.moves import NAME_KINDS, Move, Moves, words_in
 from codemods.model.prefixes import shared_folders
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -76,7 +76,7 @@ class Table:
         included = re.findall(r"(?:#\s*i(?:nclude|mport)|__has_include)[^\n]*", source.text)
         if self.paths.may_occur_in("\n".join(included)):
             return True
-        names = self.names_in(source.text)
+        names = self.names_in(source.text) if "::" in source.text or ";" in source.text else []
         pattern = rf"::(?:{'|'.join(names)})\b|\b(?:{'|'.join(names)})\b(?:::|[^\n=]*;)"
         return bool(names and re.search(pattern, source.text))
 
@@ -84,7 +84,7 @@ class Table:
         """The last parts of moved names that the text holds."""
         if len(self._last_names) < 20:
             return sorted(name for name in self._last_names if name in text)
-        return sorted(self._last_names.intersection(re.findall(r"\w+", text, re.A)))
+        return sorted(self._last_names & words_in(text))
 
     def matches(self, source: Source) -> list[tuple[Include, Match]]:
         """The file's includes of moved files."""
