@@ -115,6 +115,35 @@ def test_a_path_that_two_headers_held_in_turn_means_the_first(area):
     assert area.mend() == user("geo/size.h", "geo::area()")
 
 
+@pytest.mark.parametrize("guard", ["#pragma once\n%s", "#ifndef A_H\n#define A_H\n%s#endif\n"])
+def test_a_header_that_forwarded_for_a_while(area, guard):
+    stub = guard % '#pragma message("deprecated")\n#include <geo/flat/area.h>\n'
+    area.step({"include/geo/area.h": stub, "include/geo/flat/area.h": header("area", "volume")})
+    assert area.follow("--dry-run")[:2] == (0, b"")
+    area.step({"include/geo/area.h": None})
+    area.move("include/geo/flat/area.h", "include/geo/flat/size.h")
+    area.step({"include/geo/flat/size.h": header("area", "volume", namespace="geo::flat")})
+    assert area.mend() == user("geo/flat/size.h", "geo::flat::area()")
+
+
+@pytest.mark.parametrize(
+    "stub",
+    [
+        "#include <geo/size.h>\n#include <geo/base.h>\n",
+        "#define GEO_METRIC 1\n#include <geo/size.h>\n",
+        "#if GEO_METRIC\n#include <geo/size.h>\n#endif\n",
+        "#include <geo/size.h>\nusing geo::area;\n",
+        "#include <geo/area.h>\n",
+    ],
+)
+def test_a_header_that_did_more_than_forward_has_no_successor(area, stub):
+    area.step({"include/geo/area.h": stub, "include/geo/size.h": header("area", "volume")})
+    remover = area.step({"include/geo/area.h": None})
+    before, finding = area.main, area.follow().findings[0]
+    assert f"no certain successor upstream (removed by {remover[:10]})" in finding
+    assert area.main == before
+
+
 def test_a_folder_move(pair):
     library = {f"include/geo/old/{name}.h": header(name) for name in ("one", "two")}
     main = "#include <geo/old/one.h>\n" + user("geo/old/two.h", "geo::one() + geo::two()")

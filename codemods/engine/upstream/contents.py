@@ -2,12 +2,14 @@
 
 import posixpath
 import re
+from collections.abc import Collection
 from functools import cache
 
 from codemods.model.errors import Unreadable
 from codemods.model.languages import is_header
-from codemods.syntax.cpp.includes import includes_of
-from codemods.syntax.cpp.lexer import code_of
+from codemods.model.source import Source
+from codemods.syntax.cpp.includes import includes_of, unconditional_includes_of
+from codemods.syntax.cpp.lexer import code_of, statements_of
 from codemods.syntax.cpp.macros import Macro, definitions_in, macros_of
 from codemods.syntax.cpp.names import namespace_names
 from codemods.syntax.cpp.scopes import Outline
@@ -73,17 +75,15 @@ class Snapshot:
         return bool(is_possible) and name in self.names(blob)
 
     def macros(self, path: str) -> set[str]:
-        names = {macro.name for macro in self._upstream.read(self.files[path]).derive(macros_of)}
-        return {name for name in names if not re.search(r"_H(?:PP)?_*$", name)}
+        return _own_macros(self._upstream.read(self.files[path]))
 
     def _includes(self, path: str) -> list[str]:
-        found = []
-        for include in includes_of(self._upstream.read(self.files[path])):
-            beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), include.path))
-            fitting = self._by_name.get(posixpath.basename(include.path), [])
-            by_tail = [p for p in fitting if "/" in include.path and p.endswith("/" + include.path)]
-            found += [beside] if beside in fitting and beside != path else by_tail[:1]
-        return found
+        spelled = (include.path for include in includes_of(self._upstream.read(self.files[path])))
+        return [
+            found
+            for each in spelled
+            for found in resolve(path, each, self._by_name.get(posixpath.basename(each), []))[:1]
+        ]
 
     def _reach(self, path: str) -> set[str]:
         reached, pending = {path}, [path]
@@ -92,6 +92,28 @@ class Snapshot:
             reached |= fresh
             pending += fresh
         return reached
+
+
+def resolve(path: str, spelled: str, files: Collection[str]) -> list[str]:
+    """Those of `files` that an include in `path` may mean."""
+    beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), spelled))
+    if beside in files and beside != path:
+        return [beside]
+    return [file for file in files if "/" in spelled and f"/{file}".endswith(f"/{spelled}")]
+
+
+def forwarded_to(upstream: Upstream, blob: str) -> str | None:
+    """The one include of a header that is nothing else, but for a guard and a warning."""
+    source = upstream.read(blob)
+    if source.derive(statements_of).strip() or _own_macros(source):
+        return None
+    includes = source.derive(unconditional_includes_of)
+    return includes[0].path if len(includes) == len(includes_of(source)) == 1 else None
+
+
+def _own_macros(source: Source) -> set[str]:
+    names = {macro.name for macro in source.derive(macros_of)}
+    return {name for name in names if not re.search(r"_H(?:PP)?(?:_INCLUDED)?_*$", name)}
 
 
 def code_lines(upstream: Upstream, blob: str) -> set[str]:

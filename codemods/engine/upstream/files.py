@@ -6,7 +6,7 @@ from functools import cache
 
 from codemods.model.languages import CPP, is_header, is_unit, language_of
 
-from .contents import Snapshot, code_lines
+from .contents import Snapshot, code_lines, forwarded_to, resolve
 from .interest import Interest
 from .repository import SUBMODULE, Commit, Entry, Upstream
 
@@ -36,22 +36,58 @@ class FileHistory:
         self.tracks: list[Track] = []
         self.handed_over: set[str] = set()
         self._live: dict[str, Track] = {}
+        self._files = dict(old.files)  # the blobs before the commit in hand
+        # For a deleted forwarding header: its target, and how many paths and versions that had.
+        self._forwards: dict[Track, tuple[Track, int, int]] = {}
         for commit in upstream.commits():
-            self._apply(commit)
+            entries = [entry for entry in commit.entries if language_of(entry.old_path) == CPP]
+            for entry in entries:
+                self._note_forwarding(entry)
+            self._apply(commit, entries)
+            for entry in commit.entries:
+                self._files.pop(entry.old_path, None)
+            self._files |= {e.new_path: e.new_blob for e in commit.entries if e.status != "D"}
+        for track in list(self._forwards):
+            self._join(track)
 
-    def _track(self, entry: Entry) -> Track:
-        if entry.old_path not in self._live:
-            self._live[entry.old_path] = Track(entry.old_path, entry.old_blob)
-            self.tracks.append(self._live[entry.old_path])
-        return self._live[entry.old_path]
+    def _track(self, path: str, blob: str) -> Track:
+        if path not in self._live:
+            self._live[path] = Track(path, blob)
+            self.tracks.append(self._live[path])
+        return self._live[path]
 
-    def _apply(self, commit: Commit) -> None:
-        entries = [entry for entry in commit.entries if language_of(entry.old_path) == CPP]
+    def _note_forwarding(self, entry: Entry) -> None:
+        """Libraries often leave a header at the old path for a while, which includes the new."""
+        path = entry.old_path
+        if entry.status != "D" or not is_header(path) or not self._interest.in_file(path):
+            return
+        spelled = forwarded_to(self._upstream, entry.old_blob)
+        targets = resolve(path, spelled, self._files) if spelled else []
+        if len(targets) == 1 and is_header(targets[0]):
+            target = self._track(targets[0], self._files[targets[0]])
+            link = target, len(target.paths), len(target.versions)
+            self._forwards[self._track(path, entry.old_blob)] = link
+
+    def _join(self, track: Track) -> None:
+        """From its deletion on, a forwarding header shares the fate of its target."""
+        if track not in self._forwards or track.is_handed_over:
+            return
+        target, paths, versions = self._forwards.pop(track)
+        self._join(target)
+        while track.versions[1:] and forwarded_to(self._upstream, track.versions[-1][1]):
+            track.versions.pop()
+        track.versions.append((track.removed_by, target.versions[:versions][-1][1]))
+        track.versions += target.versions[versions:]
+        track.paths += target.paths[paths - 1 :]
+        track.moved_by = target.moved_by or track.removed_by
+        track.removed_by, track.fate = target.removed_by, target.fate
+
+    def _apply(self, commit: Commit, entries: list[Entry]) -> None:
         arrivals = [entry for entry in entries if entry.status in "AR"]
         submodules = [e.new_path for e in commit.entries if e.status == "A" and e.mode == SUBMODULE]
         moved = {}
         for entry in (entry for entry in entries if entry.status != "A"):
-            track = self._track(entry)
+            track = self._track(entry.old_path, entry.old_blob)
             if entry.status in "MT":
                 track.versions.append((commit.name, entry.new_blob))
                 continue
@@ -60,7 +96,9 @@ class FileHistory:
                 track.is_handed_over = True
                 self.handed_over.add(folder)
                 continue
-            if any(map(self._interest.in_file, track.paths)):
+            if track in self._forwards:
+                heirs = []
+            elif any(map(self._interest.in_file, track.paths)):
                 heirs = list(self._heirs(entry, arrivals))
             else:
                 heirs = (
