@@ -15,6 +15,7 @@ HEADER = r"(?<!nvtx3/)\bnvToolsExt(?:Cuda|CudaRt|OpenCL|Sync)?\.h\b"
 KNOWS_V3 = r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy"
 
 LOAD_REMEDY = "CUDA 12.9 removed this library; load libnvtx3interop.so.1 where it is missing"
+PACKAGE_REMEDY = "CUDA 12.9 removed what this looks for; look for nvtx3/nvToolsExt.h, and link dl"
 INTEROP_REMEDY = (
     "link nvtx3interop from CUDA 12.9 on, or on any toolkit add one C file that defines "
     "NVTX_EXPORT_API and then includes <nvtx3/nvToolsExt.h>, and link dl"

@@ -20,7 +20,15 @@ from ._cmake_project import (
     is_spaced,
     taken_without_v2,
 )
-from ._link import HEADER, LIBRARY_FILE, ODD_LIBRARY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
+from ._link import (
+    HEADER,
+    LIBRARY_FILE,
+    ODD_LIBRARY,
+    PACKAGE_REMEDY,
+    UNIX_LIBRARY,
+    WINDOWS_LIBRARY,
+    Link,
+)
 
 _DL = "${CMAKE_DL_LIBS}"
 _TARGET = "CUDA::nvToolsExt"
@@ -99,6 +107,14 @@ class CMakeLinks:
         if command.name == "find_library":
             yield from self._find_library(command)
             return
+        if command.name.startswith("pkg_") and any(
+            v.startswith("nvToolsExt") for v in command.values[1:]
+        ):
+            is_fallback = "nvtx3" in self._code
+            yield Link(
+                self._source.place(command.start), problem=PACKAGE_REMEDY, is_fallback=is_fallback
+            )
+            return
         for argument in command.arguments:
             for item in _ITEM.finditer(self._code, argument.start, argument.end):
                 if link := self._item(command, argument, item):
@@ -172,13 +188,24 @@ class CMakeLinks:
         is_probe = bool(command.parts) and "EXISTS" in command.values
         if is_probe or re.fullmatch(_NAMES_HEADER, command.name):
             edits = (self._source.insert(item.start(), "nvtx3/"),)
-            is_fallback = is_probe and "nvtx3" in self._code
-            return link._replace(edits=edits, conditional=(), is_fallback=is_fallback)
+            if "nvtx3" in self._code:
+                return link._replace(edits=edits, conditional=(), is_fallback=is_probe)
+            return link._replace(edits=edits, conditional=self._either_header(command, item))
         is_included = re.search(r"#\s*include\W+$", self._code[command.start : item.start()][-40:])
         if command.name.startswith("check_") or (is_included and "REPLACE" not in command.values):
             problem = f"this stops compiling from CUDA 12.9 on; {_REMEDY}"
             return link._replace(problem=problem, is_fallback="nvtx3" in self._code)
         return None
+
+    def _either_header(self, command: Command, item: re.Match[str]) -> tuple[Edit, ...] | None:
+        """A search that takes NVTX3's header first, and the legacy one next."""
+        if not command.name.startswith("find_") or not self._code[item.start() - 1].isspace():
+            return None
+        rest = command.values[2:3]
+        if "NAMES" not in command.values and rest and not re.fullmatch("[A-Z_]+", rest[0]):
+            return None  # the short form, whose folders would become names
+        keyword = "" if "NAMES" in command.values else "NAMES "
+        return (self._source.insert(item.start(), f"{keyword}nvtx3/{item[0]} "),)
 
     @staticmethod
     def _is_flag_list(command: Command) -> bool:

@@ -78,6 +78,8 @@ def foreign_links(source: Source) -> Iterator[Finding]:
     )
     if "nvtx3" not in source.text and (match := re.search(naming, source.text)):
         message = f"CUDA 12.9 removed the legacy NVTX that this names; {INTEROP_REMEDY}"
+        if re.match(r"\w*\.h\b", source.text[match.end() : match.end() + 12]):
+            message = "CUDA 12.9 removed this header; include it from nvtx3/, and run again"
         yield source.finding(match.start(1), message)
 
 

@@ -16,6 +16,7 @@ from ._link import (
     KNOWS_V3,
     LIBRARY_FILE,
     ODD_LIBRARY,
+    PACKAGE_REMEDY,
     UNIX_LIBRARY,
     WINDOWS_LIBRARY,
     Link,
@@ -37,6 +38,10 @@ _KNOWS_VERSION = r"\b12[._ ]?0?9|\b120?90\b"
 _SEEKS_LIBRARY = r"libnvToolsExt|-lnvToolsExt|grep[^\n]{0,40}(?i:nvtoolsext)"
 _ASSIGNMENT = re.compile(r"\s*(?:(?:export|override|local)\s+)?(\w+)\s*[:+?]?=")
 _USE_DL = "CUDA 12.9 removed this library; link dl in its place"
+_PACKAGE = re.compile(
+    r"(?:pkg-config|PKG_C\w+|AX_\w+|\bRequires|\bdependency\((?='nv))[^\n;|]{0,200}?"
+    r"(?<![\w/-])(nvToolsExt)\b"
+)
 _EDITS_TEXT = r"\b(?:sed|grep|filter-out|subst)\b[^;|&]*$"
 
 
@@ -44,6 +49,10 @@ def word_links(source: Source) -> Iterator[Link | Finding]:
     code = source.derive(shell.code_of)
     lines = {shell.logical_line(source, m.start()) for m in re.finditer("(?i)nvtoolsext", code)}
     for start, end in sorted(lines):
+        if package := _PACKAGE.search(code, start, end):
+            place = source.place(package.start(1))
+            yield Link(place, problem=PACKAGE_REMEDY, is_fallback="nvtx3" in code)
+            continue
         for word in WORD.finditer(code, start, end):
             if not shell.is_prose(source, word.start()) and (link := _link(source, word)):
                 yield link._replace(
@@ -70,7 +79,7 @@ def _header_probes(source: Source) -> Iterator[Link]:
             is_included = re.search(r"<<|\bAC_\w+\(", code[max(0, start - 2000) : start])
         if (is_tested or is_included) and not re.search(rf"\bdnl\b|{_EDITS_TEXT}", before):
             edits = (source.insert(start, "nvtx3/"),)
-            yield Link(source.place(start), edits, conditional=(), is_for_library=False)
+            yield Link(source.place(start), edits, is_for_library=False)
 
 
 def _has_dl(source: Source, word: re.Match[str]) -> bool:
@@ -124,10 +133,11 @@ def _is_guarded(source: Source, offset: int, line_start: int) -> bool:
         return True
     if any(re.search(f"{KNOWS_V3}|{_KNOWS_VERSION}|{_SEEKS_LIBRARY}", b.tests) for b in blocks):
         return True
-    # A version test whose other branch is for NVTX3.
+    # A version test whose other branch is for NVTX3. One for 13 still takes v2 on 12.9.
     return any(
         re.search(r"(?i)version|major", b.tests) and re.search(KNOWS_V3, code[b.start : b.end])
         for b in blocks[:1]
+        if not re.search(r"\b13(?:0|000)?\b", b.tests)
     )
 
 
@@ -205,6 +215,8 @@ def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
     )
     link = link._replace(edits=(edit,))
     is_quoted = code.count("'", source.line_start(start), start) % 2
+    # Two flags do not fit in one quoted word.
+    is_quoted |= code[start - 1 : start] == code[end : end + 1] == '"' and code[start - 2] != "="
     if (
         is_attached
         or is_quoted
@@ -212,7 +224,7 @@ def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
         or source.path.endswith((".am", ".pro", ".pri", ".pc", ".pc.in"))
     ):
         return link
-    folders = list(dict.fromkeys(re.findall(r"(?<![\w-])-L\s?\"?([^\s\"',;]+)", code)))
+    folders = source.derive(_library_folders)
     is_make = source.language == MAKE
     beside_nvcc = (
         "$(dir $(shell command -v nvcc))../lib64"
@@ -238,6 +250,11 @@ def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
     )
 
 
+def _library_folders(source: Source) -> list[str]:
+    found = re.findall(r"(?<![\w-])-L\s?\"?([^\s\"',;]+)", source.derive(shell.code_of))
+    return list(dict.fromkeys(found))
+
+
 def _remove(source: Source, start: int, end: int) -> Edit:
     code = source.derive(shell.code_of)
     quote = code[start - 1 : start]
@@ -258,9 +275,7 @@ def _meson(source: Source, word: re.Match[str], call: str, link: Link) -> Link |
     code, start = word.string, word.start()
     if word["header"]:
         edit = source.insert(start, "nvtx3/")
-        return link._replace(
-            edits=(edit,), conditional=(), is_for_library=False, is_fallback="nvtx3" in code
-        )
+        return link._replace(edits=(edit,), is_for_library=False, is_fallback="nvtx3" in code)
     if call == "modules":
         problem = (
             "CUDA 12.9 removed this module, and Meson has none for NVTX3; drop it, and link dl"

@@ -15,7 +15,11 @@ _TWINS = {
 VERSION_MACRO = r"CUDART_VERSION|CUDA_VERSION|__CUDACC_VER_M(?:AJ|IN)OR__|__CUDA_API_VER_M\w+"
 WINDOWS_MACRO = r"_?_?WIN(?:32|64)_?_?|_MSC_VER|_WINDOWS"
 UNIX_MACRO = r"__linux_?_?|__unix_?_?|__GNUC__"
-ROCM_MACRO = r"\w*(?:ROCM|HIP(?![A-BD-Z]))\w*"
+# Not CHIP, not HIP on NVIDIA's platform, and not a switch that turns ROCm off.
+ROCM_MACRO = (
+    r"\b(?!\w*(?:NVIDIA|NVCC|(?<![A-Z])NO_|WITHOUT|DISABLE))"
+    r"\w*(?:ROCM|(?<![CSW])HIP(?![A-BD-Z]))\w*"
+)
 
 
 def legacy_name(path: str) -> str | None:

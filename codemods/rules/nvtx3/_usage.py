@@ -46,9 +46,11 @@ API_FUNCTION = (
 )
 PROTOTYPE = re.compile(
     rf"\b(?:void|int|nvtx\w+_t|uint64_t|long)\s+(?:(?:NVTX_API|__stdcall)\s+)?{API_FUNCTION}"
-    r"\s*\([^(){};]*\)\s*;"
+    r"\s*\([^(){};]*\)\s*(?:[;,]|__attribute__|noexcept)"
 )
 _BINDING = re.compile(rf"""(?im)^[^!\n]*(?:name\s*=\s*['"]|\bfn\s+|\bccall\W+){API_FUNCTION}""")
+# Cython and cgo compile the legacy header, whose functions are in the library.
+_FOREIGN_INCLUDE = re.compile(r"""(?:extern from|#include) *["'<]+nvToolsExt\w*\.h""")
 
 
 def key_of(path: str) -> str:
@@ -96,7 +98,7 @@ class Usage:
             return
         for source in found:
             if source.language == FOREIGN:
-                match = _BINDING.search(source.text)
+                match = _BINDING.search(source.text) or _FOREIGN_INCLUDE.search(source.text)
             else:
                 is_candidate = PROTOTYPE.search(source.text) and not Vendoring.is_part_of_nvtx(
                     source
@@ -165,7 +167,7 @@ def choosing_branches(source: Source, include: Include) -> list[Branch]:
     """The branches that take this include in place of an NVTX3 one. Empty if none do."""
     around = source.derive(conditionals_of).around
     branches = around(include.start)
-    for rival in (each for each in includes_of(source) if is_v3(each.path)):
+    for rival in source.derive(_v3_includes):
         others = around(rival.start)
         own = [branch for branch in branches if branch not in others]
         theirs = [branch for branch in others if branch not in branches]
@@ -174,6 +176,10 @@ def choosing_branches(source: Source, include: Include) -> list[Branch]:
             if is_split:
                 return own
     return []
+
+
+def _v3_includes(source: Source) -> list[Include]:
+    return [include for include in includes_of(source) if is_v3(include.path)]
 
 
 def _words(branches: list[Branch]) -> set[str]:

@@ -1,0 +1,2 @@
+cdef extern from "nvToolsExt.h":
+    int nvtxRangePop()

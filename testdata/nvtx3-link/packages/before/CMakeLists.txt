@@ -1,0 +1,1 @@
+pkg_check_modules(RANGES nvToolsExt-12.2)

@@ -1,0 +1,1 @@
+LIBS = $(shell pkg-config --libs nvToolsExt-12.2)

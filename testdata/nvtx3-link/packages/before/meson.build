@@ -1,0 +1,1 @@
+ranges = dependency('nvToolsExt-12.2')

@@ -1,0 +1,1 @@
+find_path(RANGES_INCLUDE nvToolsExt.h HINTS ${CUDA}/include)

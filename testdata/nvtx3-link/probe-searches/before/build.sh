@@ -1,0 +1,1 @@
+g++ -L/opt/cuda/lib64 main.o "-lnvToolsExt"
