@@ -144,6 +144,14 @@ def test_a_header_that_did_more_than_forward_has_no_successor(area, stub):
     assert area.main == before
 
 
+def test_a_forwarding_header_whose_target_went_too_names_both_commits(area):
+    stub = "#include <geo/size.h>\n"
+    area.step({"include/geo/area.h": stub, "include/geo/size.h": header("area", "volume")})
+    first, second = (area.step({f"include/geo/{name}.h": None})[:10] for name in ("area", "size"))
+    note = f"removed by {second}; it forwarded to include/geo/size.h until {first}"
+    assert note in area.follow().findings[0]
+
+
 def test_a_folder_move(pair):
     library = {f"include/geo/old/{name}.h": header(name) for name in ("one", "two")}
     main = "#include <geo/old/one.h>\n" + user("geo/old/two.h", "geo::one() + geo::two()")

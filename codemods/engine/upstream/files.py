@@ -80,7 +80,9 @@ class FileHistory:
         track.versions += target.versions[versions:]
         track.paths += target.paths[paths - 1 :]
         track.moved_by = target.moved_by or track.removed_by
-        track.removed_by, track.fate = target.removed_by, target.fate
+        if target.removed_by not in ("", track.removed_by):
+            track.fate = f"it forwarded to {target.paths[-1]} until {track.removed_by}"
+        track.removed_by, track.fate = target.removed_by, track.fate or target.fate
 
     def _apply(self, commit: Commit, entries: list[Entry]) -> None:
         arrivals = [entry for entry in entries if entry.status in "AR"]
