@@ -35,6 +35,7 @@ class Resolver:
         for path, move in self._arrivals.items():
             for prefix in {path[:length] for length in range(1, len(path) + 1)} - known:
                 self._new.setdefault(prefix, []).append(move)
+        self._new_words = {path[-1] for path in self._new}
         self._library = known | self._new.keys()
         self.lookup = Lookup(table.graph, self._library, self._is_included, table.is_fallback)
 
@@ -80,6 +81,8 @@ class Resolver:
         self, source: Source, offset: int, parts: Path, is_qualifier: bool, own: Meaning
     ) -> Move | None:
         """The move whose new name would hide the project's own here, or make it ambiguous."""
+        if self._new_words.isdisjoint(parts):
+            return None
         site = self.lookup.site(source, offset)
         brought: list[Move] = []
 

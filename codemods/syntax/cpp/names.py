@@ -189,9 +189,7 @@ def statements_in(scope: Scope) -> Iterator[Statement]:
 
 def namespace_names(outline: Outline) -> Iterator[tuple[Path, Statement]]:
     """The qualified names that a file declares at namespace level, but for forward declarations."""
-    for scope in outline.declarative_scopes():
-        if any(outer.head.kind == CLASS for outer in scope.chain()):
-            continue
+    for scope in outline.declarative_scopes(with_classes=False):
         for statement in statements_in(scope):
             if name := _declared_name(scope.code, statement):
                 yield (*scope.path, name), statement

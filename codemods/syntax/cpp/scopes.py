@@ -117,11 +117,13 @@ class Outline:
         if self._unbalanced is not None:
             raise Unreadable("its braces do not balance", self._unbalanced)
 
-    def declarative_scopes(self) -> Iterator[Scope]:
+    def declarative_scopes(self, with_classes: bool = True) -> Iterator[Scope]:
         """The file's scope, and the namespaces and classes outside functions."""
         pending = [self.root]
         while pending:
             scope = pending.pop()
+            if not with_classes and scope.head.kind == CLASS:
+                continue
             yield scope
             pending += [child for child in reversed(scope.children) if child.holds_declarations]
 
