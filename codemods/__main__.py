@@ -1,6 +1,9 @@
 """The entry point of `nvtx-migrate` and `python -m codemods`."""
 
+import contextlib
 import gc
+import os
+import sys
 
 
 def main() -> None:
@@ -10,8 +13,12 @@ def main() -> None:
 
     try:
         command(prog_name="nvtx-migrate")
-    finally:
-        gc.freeze()  # spares the collection at exit too
+    except SystemExit as end:
+        # All is written and closed, so freeing each object would only keep the user waiting.
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with contextlib.suppress(OSError):
+                stream.flush()
+        os._exit(int(end.code or 0))
 
 
 if __name__ == "__main__":

@@ -16,7 +16,10 @@ from codemods.syntax.cpp.macros import Macro
 # Finds the definition of a macro that the file uses.
 MacroFinder = Callable[[str], Macro | None]
 
-_MACRO_LINE = re.compile(r"\n[ \t]*([A-Z_][A-Z0-9_]+)\b(?:\(([^()\n]*)\))?;?[ \t]*(?=\n|\Z)")
+_MACRO_LINE = re.compile(
+    # The lookahead takes the indent for good, or each blanked comment would be walked back.
+    r"\n(?=([ \t]*))\1(?P<name>[A-Z_][A-Z0-9_]+)\b(?:\((?P<arguments>[^()\n]*)\))?;?[ \t]*(?=\n|\Z)"
+)
 _SCOPE_WORDS = ("NAMESPACE", "BEGIN", "END", "OPEN", "CLOSE", "START")
 _NS = re.compile(r"NS(?<![A-Z]NS)(?![A-Z])")
 _SCOPE_MACRO = re.compile("|".join([*_SCOPE_WORDS, _NS.pattern]))
@@ -199,10 +202,10 @@ class Outline:
         if not any(word in self.code for word in _SCOPE_WORDS) and not _NS.search(self.code):
             return
         for line in _MACRO_LINE.finditer("\n" + self.code):
-            if _SCOPE_MACRO.search(line[1]):
-                macro = find_macro(line[1]) if find_macro else None
-                for head in _macro_scopes(line[1], line[2] or "", macro):
-                    yield line.start(1) - 1, head
+            if _SCOPE_MACRO.search(line["name"]):
+                macro = find_macro(line["name"]) if find_macro else None
+                for head in _macro_scopes(line["name"], line["arguments"] or "", macro):
+                    yield line.start("name") - 1, head
 
 
 def _macro_scopes(name: str, arguments: str, macro: Macro | None) -> list[Head | None]:
