@@ -1,27 +1,32 @@
 """Reads one file."""
 
+import errno
 import os
 import stat
 
 from codemods.engine.project import Project, relative
 from codemods.model.errors import Unreadable
-from codemods.model.languages import language_of, may_be_handled
-from codemods.model.limits import MAX_FILE_BYTES
+from codemods.model.languages import language_of, language_of_text, may_be_handled, may_be_linking
+from codemods.model.limits import MAX_FILE_BYTES, MAX_UNNAMED_BYTES
 from codemods.model.source import Source
+
+
+def is_worth_opening(path: str, status: os.stat_result) -> bool:
+    is_small = status.st_size <= MAX_UNNAMED_BYTES
+    is_promising = may_be_handled(path) or (is_small and may_be_linking(path))
+    return is_promising and stat.S_ISREG(status.st_mode)
 
 
 def read_source(project: Project, path: str) -> Source | None:
     """None for what is gone, is no regular file, or is in no known language."""
-    if not may_be_handled(path):
-        return None
     location = project.absolute(path)
     try:
         status = os.stat(location)
-        if not stat.S_ISREG(status.st_mode):
+        if not is_worth_opening(path, status):
             return None
         with open(location, "rb") as file:
             start = file.read(128)
-            if not (language := language_of(path, start)):
+            if not language_of(path, start) and status.st_size > MAX_UNNAMED_BYTES:
                 return None
             if status.st_size > MAX_FILE_BYTES:
                 raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
@@ -29,7 +34,11 @@ def read_source(project: Project, path: str) -> Source | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
+        if error.errno == errno.ELOOP or not may_be_handled(path):
+            return None
         raise Unreadable(f"it cannot be read ({error.strerror})") from error
+    if not (language := language_of_text(path, data)):
+        return None
     if data.startswith((b"\xff\xfe", b"\xfe\xff")) or (
         data[:2].count(0) == data[2:4].count(0) == 1
     ):

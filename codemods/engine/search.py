@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from codemods.engine.git import Git, GitMissing
 from codemods.engine.project import Project, relative
+from codemods.engine.reading import is_worth_opening
 from codemods.model.errors import MigrationError
-from codemods.model.languages import may_be_handled
 
 # Reading a few files here beats starting git a second time.
 _FEW = 200
@@ -62,7 +62,7 @@ class Search:
                 found += running.paths(success=(0, 1))
             except MigrationError:  # no git, or one that was built without PCRE
                 rest = self.listing.files
-            found += [path for path in filter(may_be_handled, rest) if self._holds(path, needles)]
+            found += [path for path in rest if self._holds(path, needles)]
             covered = set(self.listing.files)
             return sorted(covered.intersection(found))
 
@@ -71,7 +71,10 @@ class Search:
 
     def _holds(self, path: str, needles: Collection[str]) -> bool:
         try:
-            with open(self._project.absolute(path), "rb") as file:
+            status = os.stat(location := self._project.absolute(path))
+            if not is_worth_opening(path, status):
+                return False
+            with open(location, "rb") as file:
                 data = file.read().replace(b"\0", b"").lower()
         except OSError as error:
             return isinstance(error, PermissionError)  # to be reported when it is read
@@ -108,7 +111,7 @@ def _walk(root: str) -> Listing:
                 is_foreign = os.path.exists(os.path.join(entry.path, "pyvenv.cfg"))
                 if entry.name not in (".git", ".hg", ".svn") and not is_foreign:
                     pending.append(entry.path)
-            elif entry.is_file():
+            elif not entry.is_symlink() or os.path.isfile(entry.path):
                 listing.files.append(prefix + entry.name)
                 if entry.is_symlink():
                     listing.unindexed.append(prefix + entry.name)

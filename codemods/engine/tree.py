@@ -92,7 +92,7 @@ class DiskTree:
         found = []
         for path in self._hits if is_searched else self._found[key]:
             language = language_of(path)
-            if language and language not in languages:
+            if language and language not in languages and not path.endswith(".inc"):
                 continue
             source = self.read(path)
             if source and source.language in languages and not self._is_second_name(source):

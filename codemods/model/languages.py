@@ -1,5 +1,6 @@
-"""Which language a file is in, from its name."""
+"""Which language a file is in."""
 
+import codecs
 import re
 from functools import lru_cache
 
@@ -53,6 +54,17 @@ NAMES = {
 MAKE_STEMS = ("makefile", "gnumakefile", "make", "makevars", "makedefs")
 TEMPLATE_SUFFIXES = (".in", ".tpl")
 _PROSE_SUFFIXES = ("md", "rst", "txt", "html", "patch", "diff", "log", "orig", "rej")
+# Documents, records and generated files, which may quote a link line but never need a change.
+_NO_BUILD = (
+    r"(?:readme|change(?:s|log)|news|history|install|todo|notice|licen[cs]e|copying|config)"
+    r"(?:\.status)?|configure|compile_commands\.json|.*\.(?:"
+    + "|".join(_PROSE_SUFFIXES)
+    + r"|tex|adoc|org|dox|markdown|mdx|out|err|ninja|d|csv|svg|js)"
+)
+_LINK_FLAG = rb"""-l(?<=[\s"'=,]-l)\w\w"""
+_MAKE_ASSIGNMENT = (
+    rb"""(?m)^[ \t]*\w+(?:[ \t]*[:?]=|[ \t]+\+?=)(?:.*\\\r?\n){0,99}?[^"'\n]*?""" + _LINK_FLAG
+)
 _BY_SUFFIX = {suffix: language for language, group in SUFFIXES.items() for suffix in group}
 
 
@@ -77,8 +89,26 @@ def language_of(path: str, first_bytes: bytes = b"") -> str | None:
     return SHELL if is_script else language
 
 
+def language_of_text(path: str, data: bytes) -> str | None:
+    """Make includes files of any name, such as `arch/linux.gnu`. Their link lines show them."""
+    language = language_of(path, data[:128])
+    is_open = (not language and may_be_linking(path)) or path.endswith(".inc")
+    if not is_open or b"\0" in data or not re.search(_LINK_FLAG, data):
+        return language
+    data = data.removeprefix(codecs.BOM_UTF8)
+    if language and not re.search(rb"(?m)^[ \t]*[A-Z_]+[ \t]*[:?+]?=", data):
+        return language
+    if re.search(rb"(?m)^#!|^#include|^\[\w|;[ \t\r]*$", data):  # a script, C or a config file
+        return language or OTHER_BUILD
+    return MAKE if re.search(_MAKE_ASSIGNMENT, data) else OTHER_BUILD
+
+
+def may_be_linking(path: str) -> bool:
+    return not re.fullmatch(_NO_BUILD, _plain_name(path), re.S)
+
+
 def may_be_handled(path: str) -> bool:
-    """Whether the file is worth opening."""
+    """Whether the name promises a language."""
     return language_of(path, b"#!/bin/sh") is not None
 
 

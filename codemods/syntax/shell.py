@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_right
-from typing import NamedTuple
 
 from codemods.model.languages import AUTOCONF, MAKE, MESON, SHELL
 from codemods.model.limits import check_nesting
@@ -24,10 +23,11 @@ _BLOCK_WORD = re.compile(
 )
 
 
-class Block(NamedTuple):
-    start: int
-    end: int
-    tests: str  # the lines of its `if`, `elif` and `else`
+class Block:
+    def __init__(self, start: int) -> None:
+        self.start = start
+        self.end = 0  # stays 0 if it is never closed
+        self.tests = ""  # the lines of its `if`, `elif` and `else`
 
 
 def tokens(text: str, language: str) -> list[str]:
@@ -56,25 +56,30 @@ def logical_line(source: Source, offset: int) -> tuple[int, int]:
     return starts[index - 1], starts[index] - 1 if index < len(starts) else len(source.text)
 
 
-def _blocks(source: Source) -> list[Block]:
-    code, blocks = source.derive(code_of), []
-    open_blocks: list[tuple[int, list[str]]] = []
+def _nesting(source: Source) -> list[tuple[int, tuple[Block, ...]]]:
+    """Each offset where a block starts or ends, with the blocks that are open from there on."""
+    code = source.derive(code_of)
+    steps: list[tuple[int, tuple[Block, ...]]] = [(0, ())]
     for word in _BLOCK_WORD.finditer(code):
+        around = steps[-1][1]
         if word[1]:
-            open_blocks.append((word.start(), []))
-            check_nesting(len(open_blocks), word.start())
-        if open_blocks and (word[1] or word[2]):
+            around = (Block(word.start()), *around)
+            check_nesting(len(around), word.start())
+            steps.append((word.start(), around))
+        if around and (word[1] or word[2]):
             line = code[word.start() : word.start() + 512]
-            open_blocks[-1][1].append(re.split(r"\n|\bthen\b", line, maxsplit=1)[0])
-        elif open_blocks:
-            start, tests = open_blocks.pop()
-            blocks.append(Block(start, word.end(), "\n".join(tests)))
-    return blocks
+            around[0].tests += re.split(r"\n|\bthen\b", line, maxsplit=1)[0] + "\n"
+        elif around:
+            around[0].end = word.end()
+            steps.append((word.end(), around[1:]))
+    return steps
 
 
 def blocks_around(source: Source, offset: int) -> list[Block]:
     """Innermost first."""
-    return [block for block in source.derive(_blocks) if block.start <= offset < block.end]
+    steps = source.derive(_nesting)
+    _, around = steps[bisect_right(steps, offset, key=lambda step: step[0]) - 1]
+    return [block for block in around if block.end]
 
 
 def is_prose(source: Source, offset: int) -> bool:

@@ -66,10 +66,11 @@ def test_nothing_outside_the_tree_is_written(project, tmp_path, named):
 
 
 @posix
-@pytest.mark.parametrize("named", [["."], ["a.cc", "broken.cc", "pipe.cc"]])
+@pytest.mark.parametrize("named", [["."], ["a.cc", "broken.cc", "loop.cc", "pipe.cc"]])
 def test_what_is_no_file_is_passed_over(project, named):
     folder = project({"a.cc": OLD})
     (folder / "broken.cc").symlink_to("nowhere")
+    (folder / "loop.cc").symlink_to("loop.cc")
     os.mkfifo(folder / "pipe.cc")
     assert migrate(folder, *named).status == 0
     assert (folder / "a.cc").read_bytes() == NEW

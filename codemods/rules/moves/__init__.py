@@ -17,7 +17,8 @@ def needles_for(moves: "Moves") -> list[str]:
     objects = {
         end.rpartition(".")[0] + ".o" for end in ends if end.endswith((".cc", ".cpp", ".c", ".cu"))
     }
-    is_broad = moves.upstream or len(ends) > _MANY or not "".join(ends).isascii()
+    is_searchable = all(end.isascii() and end.isprintable() for end in ends)
+    is_broad = moves.upstream or len(ends) > _MANY or not is_searchable
     return [".", ";"] if is_broad else sorted(ends | objects)  # every file holds one of the two
 
 

@@ -2,11 +2,12 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE
+from codemods.model.languages import CMAKE, language_of
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cmake import Argument, Command, commands_of
@@ -26,6 +27,7 @@ _VERSION_TEST = re.compile(
     r'"?(?:\$\{)?\w*CUDA\w*?_VERSION(_MAJOR|_MINOR|_STRING)?\}?"?\s+(?:VERSION_)?(\w+)\s+"?([\d.]+)"?',
     re.I,
 )
+_WORD = re.compile(r"\w+", re.A)
 _LINK_KEYWORD = re.compile(r"LIB|LINK|DEPEND")
 
 
@@ -44,11 +46,22 @@ class CMakeProject:
         if not (needle.isascii() and needle.isprintable()):
             return  # it comes from a damaged file, and cannot be searched for
         for source in self._tree.find([needle], [CMAKE]):
-            try:
-                commands = source.derive(commands_of)
-            except Unreadable:
-                continue  # reported if it holds a link
+            commands = _readable_commands(source)
             yield from ((source, c) for c in commands if any(needle in v for v in c.values))
+
+    def commands_using(self, variable: str) -> Iterator[tuple[Source, Command]]:
+        """From an index, since a search for each variable would go over the tree each time."""
+        for source in filter(None, map(self._tree.read, self._files_by_word.get(variable, ()))):
+            yield from ((source, c) for c in source.derive(_commands_by_word).get(variable, ()))
+
+    @cached_property
+    def _files_by_word(self) -> dict[str, list[str]]:
+        files = defaultdict(list)
+        for path in self._tree.paths:
+            source = self._tree.read(path, keep=False) if language_of(path) == CMAKE else None
+            for word in set(_WORD.findall(source.text)) if source else ():
+                files[word].append(path)
+        return files
 
     def has_nvtx3_target(self, source: Source) -> bool:
         """Whether the project's minimum CMake has `CUDA::nvtx3`, and no old copy hides it."""
@@ -98,11 +111,11 @@ class CMakeProject:
         return {LINKED if is_link and not command.name.startswith(("find_", "get_")) else OTHER}
 
     def _roles(self, variable: str) -> set[str]:
-        if variable in self._following or not re.fullmatch(r"\w+", variable, re.A):
+        if variable in self._following or not _WORD.fullmatch(variable):
             return set()
         self._following.add(variable)
         roles: set[str] = set()
-        for _, command in self.commands_with(variable):
+        for _, command in self.commands_using(variable):
             is_definition = command.name in ("set", "find_library") or command.first in (
                 "APPEND",
                 "PREPEND",
@@ -124,6 +137,21 @@ class CMakeProject:
                     )
         self._following.remove(variable)
         return roles - {HARMLESS}
+
+
+def _readable_commands(source: Source) -> list[Command]:
+    try:
+        return source.derive(commands_of)
+    except Unreadable:
+        return []  # reported if it holds a link
+
+
+def _commands_by_word(source: Source) -> dict[str, list[Command]]:
+    commands = defaultdict(list)
+    for command in _readable_commands(source):
+        for word in set(_WORD.findall(" ".join(command.values))):
+            commands[word].append(command)
+    return commands
 
 
 def _as_written(roles: set[str], variable: str, argument: Argument) -> set[str]:

@@ -1,7 +1,6 @@
 """Rewrites legacy includes."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -29,13 +28,6 @@ from ._usage import LIVE_FALLBACK, PLAIN, WRONG_GATE, Usage, key_of
 _MISSING = '#error "NVTX was not found: put the CUDA toolkit\'s include folder on the include path"'
 
 
-def _in_full(source: Source, include: Include) -> Include:
-    """`includes_of` stops at the last include's line, where a comment may go on below."""
-    directives = source.derive(directives_of)
-    index = bisect_left(directives, include.directive.start, key=lambda each: each.start)
-    return include._replace(directive=directives[index])
-
-
 class Headers:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
@@ -50,7 +42,7 @@ class Headers:
         for source in code_in(file):
             kinds = self._usage.includes(source)
             keys = [key_of(source.path)]
-            plain = [_in_full(source, include) for include, kind in kinds.items() if kind == PLAIN]
+            plain = [include for include, kind in kinds.items() if kind == PLAIN]
             for include, kind in kinds.items():
                 if kind == WRONG_GATE and not self._usage.drops_fallbacks:
                     message = (

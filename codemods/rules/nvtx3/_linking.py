@@ -57,13 +57,7 @@ class Linking:
             return msbuild_links(source)
         if source.language == languages.FOREIGN:
             return foreign_links(source)
-        # Make's included files share this suffix with those of C++.
-        is_make = source.path.endswith(".inc") and re.search(
-            r"(?m)^\w+ *[:+?]?=.*-lnvToolsExt", source.text
-        )
-        if source.language == languages.OTHER_BUILD or (
-            source.language == languages.CPP and is_make
-        ):
+        if source.language == languages.OTHER_BUILD:
             return other_build_links(source)
         if source.language == languages.CPP:
             return (

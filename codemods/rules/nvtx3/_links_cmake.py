@@ -34,10 +34,10 @@ _DL = "${CMAKE_DL_LIBS}"
 _TARGET = "CUDA::nvToolsExt"
 _VARIABLE = "CUDA_nvToolsExt_LIBRARY"
 _ITEM = re.compile(
-    rf'(?<![^\s;:">(,])(?:(?P<target>{_TARGET})|(?P<flag>{UNIX_LIBRARY})|(?P<name>(?<!::)nvToolsExt)'
+    rf'(?<![^\s;:">(,\[])(?:(?P<target>{_TARGET})|(?P<flag>{UNIX_LIBRARY})|(?P<name>(?<!::)nvToolsExt)'
     rf'|(?P<variable>\$\{{{_VARIABLE}\}}|{_VARIABLE})|(?P<file>(?:[^;"<>:\s]{{0,300}}/)?{LIBRARY_FILE})'
     rf'|(?P<windows>(?:-l|(?:(?<=")[^;"<>]{{0,300}}|[^;"<>\s]{{0,300}})/)?{WINDOWS_LIBRARY})'
-    rf')(?![^\s;">),])|(?P<header>{HEADER})|(?<![\w-])(?P<odd>{ODD_LIBRARY})'
+    rf')(?![^\s;">),\]])|(?P<header>{HEADER})|(?<![\w-])(?P<odd>{ODD_LIBRARY})'
 )
 _NAMES_HEADER = r"find_path|find_file|check_include_file\w*|target_precompile_headers"
 _RUNS_COMMAND = ("add_custom_command", "add_custom_target", "execute_process")
@@ -49,6 +49,7 @@ class CMakeLinks:
         self._project = tree.shared(CMakeProject)
         self._source = source
         self._code = source.derive(code_of)
+        self._knows_v3 = "nvtx3" in self._code
         self._has_target = self._project.has_nvtx3_target(source)
 
     def links(self) -> Iterator[Link | Finding]:
@@ -60,7 +61,7 @@ class CMakeLinks:
             and not self._is_helper(name)
         ):
             message = f"this module knows only the legacy NVTX, which CUDA 12.9 removed; {_REMEDY}"
-            if "nvtx3" in self._code or name == "FindCUDA.cmake":
+            if self._knows_v3 or name == "FindCUDA.cmake":
                 return
             if name == "FindCUDAToolkit.cmake":
                 yield source.finding(first.start(), message + ", and update or delete this copy")
@@ -110,10 +111,8 @@ class CMakeLinks:
         if command.name.startswith("pkg_") and any(
             v.startswith("nvToolsExt") for v in command.values[1:]
         ):
-            is_fallback = "nvtx3" in self._code
-            yield Link(
-                self._source.place(command.start), problem=PACKAGE_REMEDY, is_fallback=is_fallback
-            )
+            place = self._source.place(command.start)
+            yield Link(place, problem=PACKAGE_REMEDY, is_fallback=self._knows_v3)
             return
         for argument in command.arguments:
             for item in _ITEM.finditer(self._code, argument.start, argument.end):
@@ -129,7 +128,7 @@ class CMakeLinks:
             return None
         if item[0] == _VARIABLE and command.name in ("if", "elseif"):
             problem = f"this test is false from CUDA 12.9 on; {_REMEDY}"
-            return link._replace(problem=problem, is_fallback="nvtx3" in self._code)
+            return link._replace(problem=problem, is_fallback=self._knows_v3)
         if item[0] == _VARIABLE == command.first:
             return None
         component = "nvtx3" if self._has_target else "toolkit"
@@ -140,11 +139,13 @@ class CMakeLinks:
             return None
         if item["name"] and roles == {COMPONENT}:
             return link._replace(edits=(source.edit(*item.span(), component),))
-        if item["odd"]:
+        # A bracket argument expands no variable, so `${CMAKE_DL_LIBS}` cannot go there.
+        if item["odd"] or (argument.value.startswith("[") and not item["flag"]):
             problem = f"CUDA 12.9 removed the library that this names; {_REMEDY}"
             return link._replace(problem=problem) if roles & {LINKED, FLAG} else None
         # `${CMAKE_DL_LIBS}` is a bare `dl`, which only an item of a list of libraries may be.
         is_in_line = is_spaced(argument) and not _is_path(argument, item)
+        is_in_line |= argument.value.startswith("[")
         is_linked = roles <= {LINKED, FLAG}
         needs_flag = is_in_line or FLAG in roles
         if (item["flag"] and (needs_flag or self._is_flag_list(command))) or (
@@ -188,13 +189,13 @@ class CMakeLinks:
         is_probe = bool(command.parts) and "EXISTS" in command.values
         if is_probe or re.fullmatch(_NAMES_HEADER, command.name):
             edits = (self._source.insert(item.start(), "nvtx3/"),)
-            if "nvtx3" in self._code:
+            if self._knows_v3:
                 return link._replace(edits=edits, conditional=(), is_fallback=is_probe)
             return link._replace(edits=edits, conditional=self._either_header(command, item))
         is_included = re.search(r"#\s*include\W+$", self._code[command.start : item.start()][-40:])
         if command.name.startswith("check_") or (is_included and "REPLACE" not in command.values):
             problem = f"this stops compiling from CUDA 12.9 on; {_REMEDY}"
-            return link._replace(problem=problem, is_fallback="nvtx3" in self._code)
+            return link._replace(problem=problem, is_fallback=self._knows_v3)
         return None
 
     def _either_header(self, command: Command, item: re.Match[str]) -> tuple[Edit, ...] | None:
@@ -225,10 +226,7 @@ class CMakeLinks:
             "${CUDA_TOOLKIT_ROOT_DIR}/lib64",
         ]
         folders += [item[0].rpartition("/")[0]] if item["file"] else []
-        for other in self._source.derive(commands_of):
-            if other.name.endswith("link_directories"):
-                given = other.arguments[other.name.startswith("target") :]
-                folders += [self._code[a.start : a.end] for a in given if not a.value.isalpha()]
+        folders += self._source.derive(_link_directories)
         search = (
             f"find_library(LEGACY_NVTX_LIBRARY nvToolsExt HINTS {' '.join(filter(None, folders))})"
         )
@@ -274,15 +272,15 @@ class CMakeLinks:
         names = re.split(r"\b(?:HINTS|PATHS|PATH_SUFFIXES|DOC)\b", " ".join(command.values[1:]))[0]
         if not re.search(r"(?i)(?<![/\w])(?:lib)?nvtoolsext", names) or "nvtx3" in names:
             return
-        link = Link(source.place(command.start), is_fallback=_if_found(variable) in self._code)
+        uses = list(self._project.commands_using(variable))
+        is_optional = any(s is source and _if_found(variable) in "".join(c.values) for s, c in uses)
+        link = Link(source.place(command.start), is_fallback=is_optional)
         link = link._replace(is_windows="_1" in names and not re.search(r"nvToolsExt(?!\d)", names))
         if not self._project.roles(variable) <= {LINKED}:
             problem = f"CUDA 12.9 removed this, and {variable} is not just linked; {_REMEDY}"
-            yield link._replace(
-                problem=problem, is_fallback=link.is_fallback or "nvtx3" in self._code
-            )
+            yield link._replace(problem=problem, is_fallback=link.is_fallback or self._knows_v3)
             return
-        is_local = all(other is source for other, _ in self._project.commands_with(variable))
+        is_local = all(other is source for other, _ in uses)
         is_local &= all(ancestor.name != "function" for ancestor in command.ancestors)
         setting = _DL if is_local else f'"{_DL}" CACHE INTERNAL "What NVTX3 needs linked"'
         required = [
@@ -313,6 +311,17 @@ def _configuration(command: Command, argument: Argument) -> Argument | None:
 
 def _if_found(variable: str) -> str:
     return f"$<$<BOOL:${{{variable}}}>:${{{variable}}}>"
+
+
+def _link_directories(source: Source) -> list[str]:
+    folders = (
+        source.text[argument.start : argument.end]
+        for command in source.derive(commands_of)
+        if command.name.endswith("link_directories")
+        for argument in command.arguments[command.name.startswith("target") :]
+        if not argument.value.isalpha()
+    )
+    return list(dict.fromkeys(folders))
 
 
 def _executables(source: Source) -> dict[str, str]:

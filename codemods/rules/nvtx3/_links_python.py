@@ -53,12 +53,20 @@ def python_links(source: Source) -> Iterator[Link | Finding]:
                 )
 
 
+def _is_build(source: Source) -> bool:
+    return bool(re.search(_IS_BUILD, source.text))
+
+
+def _knows_windows(source: Source) -> bool:
+    return bool(re.search(_WINDOWS, source.text))
+
+
 def _is_computed(fragment: Fragment) -> bool:
     """Whether the library's name gets its ending at run time."""
-    after = fragment.host.text[fragment.literal.parts[-1].end + 1 :][:20]
+    after = fragment.host.text[(end := fragment.literal.parts[-1].end + 1) : end + 20]
     text = fragment.text + PLACEHOLDER * bool(re.match(r" *\+", after))
     pattern = rf"(?:^|-l)nvToolsExt\d*(?:{PLACEHOLDER}|%[sd]|\{{\w*\}})"
-    return bool(re.search(pattern, text) and re.search(_IS_BUILD, fragment.host.text))
+    return bool(re.search(pattern, text) and fragment.host.derive(_is_build))
 
 
 def _is_loaded(source: Source, receivers: tuple[str, ...]) -> bool:
@@ -94,7 +102,7 @@ def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: st
             return None
         problem = 'CUDA 12.9 removed this library; use the nvtx3/ headers with linkopts = ["-ldl"]'
         return link._replace(problem=problem, is_fallback="nvtx3" in source.text)
-    is_build = re.search(_IS_BUILD, source.text)
+    is_build = source.derive(_is_build)
     is_linked = is_build and (re.search(_LINKS, receivers) or _is_passed_on(source, fragment))
     if (
         is_build
@@ -135,7 +143,7 @@ def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: st
         link = link._replace(
             problem='CUDA 12.9 removed this file; drop it, and add "dl" to libraries'
         )
-    elif for_windows is None and source.language != STARLARK and re.search(_WINDOWS, source.text):
+    elif for_windows is None and source.language != STARLARK and source.derive(_knows_windows):
         link = link._replace(edits=_unless_windows(source, fragment, word, dl, is_whole))
     elif element and word["file"]:
         link = link._replace(
@@ -158,8 +166,13 @@ def _quoted(fragment: Fragment, text: str) -> str:
 
 
 def _module(source: Source, name: str) -> str:
-    is_imported = re.search(rf"(?m)^import (?:[\w.]+, *)*{name}\b(?! +as)", source.text)
-    return name if is_imported else f'__import__("{name}")'
+    return name if name in source.derive(_imported_modules) else f'__import__("{name}")'
+
+
+def _imported_modules(source: Source) -> set[str]:
+    lines = re.findall(r"(?m)^import ([\w., ]+)", source.text)
+    names = (name.strip() for line in lines for name in line.split(","))
+    return {name.partition(".")[0] for name in names if " " not in name}
 
 
 def _remove(

@@ -271,6 +271,10 @@ def _remove(source: Source, start: int, end: int) -> Edit:
     return remove_word(source, code, start, end, continued=True)
 
 
+def _fortran_compilers(source: Source) -> list[str]:
+    return re.findall(r"(?m)^[ \t]*(\w+)\s*=.*'fortran'", source.derive(shell.code_of))
+
+
 def _meson(source: Source, word: re.Match[str], call: str, link: Link) -> Link | None:
     code, start = word.string, word.start()
     if word["header"]:
@@ -292,11 +296,7 @@ def _meson(source: Source, word: re.Match[str], call: str, link: Link) -> Link |
     compiler = head[2].removesuffix(".find_library")
     is_optional = bool(re.search(r"required\s*:\s*false", code[opening:close]))
     is_tested = code.startswith(".found", close + 1) or (head[1] and f"{head[1]}.found()" in code)
-    if (
-        "fortran" in compiler
-        or compiler == "fc"
-        or re.search(rf"{re.escape(compiler)}\s*=.*'fortran'", code)
-    ):
+    if "fortran" in compiler or compiler in ("fc", *source.derive(_fortran_compilers)):
         return link._replace(
             problem=f"Fortran needs a library, and CUDA 12.9 removed this one; {INTEROP_REMEDY}",
             is_fallback="nvtx3" in code,

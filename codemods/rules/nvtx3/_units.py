@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from codemods.model.languages import CMAKE, CPP, is_header, language_of
+from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
 
@@ -89,11 +90,7 @@ class Units:
         # An outer link may serve the folders below it, although they have links of their own.
         needs = list(self._below.get(scope, ()))
         source = self._tree.read(link.place.path)
-        if (
-            source
-            and source.language == CMAKE
-            and not re.search(r"(?i)\bproject\s*\(", source.text)
-        ):
+        if source and source.language == CMAKE and not source.derive(_starts_project):
             needs += [f"nvtx3-unnamed:{outer}" for outer in _folders(scope)]
         if language_of(link.place.path) == CPP:
             ties.append(key_of(link.place.path))
@@ -101,6 +98,10 @@ class Units:
         for key in (*ties, *needs):
             served |= self._served.get(key, {})
         return served, tuple(ties), tuple(needs)
+
+
+def _starts_project(source: Source) -> bool:
+    return bool(re.search(r"(?i)\bproject\s*\(", source.text))
 
 
 def _stem(path: str) -> str:

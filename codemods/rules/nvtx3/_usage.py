@@ -51,6 +51,9 @@ PROTOTYPE = re.compile(
 _BINDING = re.compile(rf"""(?im)^[^!\n]*(?:name\s*=\s*['"]|\bfn\s+|\bccall\W+){API_FUNCTION}""")
 # Cython and cgo compile the legacy header, whose functions are in the library.
 _FOREIGN_INCLUDE = re.compile(r"""(?:extern from|#include) *["'<]+nvToolsExt\w*\.h""")
+# Unless the project writes that module itself, it is NVHPC's, which binds to the library.
+_FORTRAN_USE = r"(?im)^[ \t]*(?:!@\w+[ \t]+)?use[ \t:]+nvtx\b(?!::|;)"
+_FORTRAN_MODULE = r"(?im)^[ \t]*module[ \t]+nvtx\b"
 
 
 def key_of(path: str) -> str:
@@ -92,13 +95,16 @@ class Usage:
         return uses + list(self._callers())
 
     def _callers(self) -> Iterator[Use]:
-        found = self._tree.find(["nvtxRange", "nvtxMark", "nvtxName", "nvtxDomain"], [CPP, FOREIGN])
+        found = self._tree.find(["nvtxRange", "nvtxMark", "nvtxName", "nvtxDomain"], [CPP])
         exporters = self._tree.find(["nvtx3"], [CPP])
         if any(definitions_in(source, "NVTX_EXPORT_API") for source in exporters):
             return
-        for source in found:
+        foreign = self._tree.find(["nvtx"], [FOREIGN])
+        has_module = any(re.search(_FORTRAN_MODULE, source.text) for source in foreign)
+        for source in (*found, *foreign):
             if source.language == FOREIGN:
                 match = _BINDING.search(source.text) or _FOREIGN_INCLUDE.search(source.text)
+                match = match or (None if has_module else re.search(_FORTRAN_USE, source.text))
             else:
                 is_candidate = PROTOTYPE.search(source.text) and not Vendoring.is_part_of_nvtx(
                     source

@@ -19,6 +19,7 @@ from . import GATE
 from ._move import BASE_HEADER, LOSSES, OLD_NAMESPACE
 
 _EXPORT = r"\bTVM_(?:RUNTIME_)?DLL\b\s*"
+_COMMENT = r"//.*|/\*(?s:.*?)\*/"
 _TYPE_WORDS = ("int", "char", "long", "short", "double", "const", "unsigned", "signed")
 
 
@@ -61,6 +62,17 @@ def _function(scope: Scope, statement: Statement) -> _Function | None:
     )
     signature = path, tuple(each for each in types if each != "void"), is_const
     return _Function(scope, statement, labels.end() if labels else 0, (opening, close), signature)
+
+
+def _comments_on(source: Source, function: _Function) -> str:
+    """The comments directly above a definition and after its end, as lines to stand above it."""
+    text, code, end = source.text, source.derive(code_of), function.statement.end
+    line = source.line_start(function.start)
+    gap = source.next_line(len(code[:line].rstrip())) if code[:line].strip() else 0
+    above = re.findall(rf"(?:[ \t]*(?:{_COMMENT})[ \t]*\n?)+|\n", text[gap:line])
+    after = re.compile(rf"[ \t;]*({_COMMENT})").match(text, end)
+    is_adjacent = above and above[-1] != "\n" and text.endswith(above[-1], 0, line)
+    return (above[-1] if is_adjacent else "") + (f"{after[1]}\n" if after else "")
 
 
 class Fold:
@@ -165,12 +177,8 @@ class Fold:
         rest = re.compile(r":|\{|\btry\b").search(defined.scope.code, start)
         assert rest
         body = source.text[rest.start() : defined.statement.end]
-        comment = re.search(
-            r"(?m)(?:^[ \t]*//.*\n)*\Z",
-            source.text[max(0, defined.start - 2000) : source.line_start(defined.start)],
-        )
         head = f"{specifiers}({', '.join(parameters)}{qualifiers}"
-        text = f"{comment[0] if comment else ''}{head} {body}"
+        text = f"{_comments_on(source, defined)}{head} {body}"
         # Indenting would change a raw string or a spliced line.
         return text if re.search(r'R"|\\\n', text) else re.sub(r"\n(?=[^#\n])", "\n" + indent, text)
 

@@ -17,6 +17,8 @@ from codemods.syntax.cpp.lexer import (
 
 KEYWORDS = ("include", "import", "include_next")
 _HEADER_NAME = re.compile(r'<([^>\n]+)>|"([^"\n]+)"')
+# A splice or a block comment carries a directive over the end of its line.
+_REST_OF_DIRECTIVE = re.compile(r"(?:[^\n/\\]+|/\*.*?(?:\*/|\Z)|\\\n|[/\\])*\n?", re.S)
 _MACRO_PATH = re.compile(r"[\w.+/-]*\.\w+")
 
 
@@ -64,9 +66,8 @@ def includes_of(source: Source) -> list[Include]:
 
 def _preamble(source: Source) -> tuple[list[Include], str, list[Directive]]:
     ends = [match.end() for match in re.finditer(r"#[^\n#]{0,80}?i(?:nclude|mport)", source.text)]
-    end = source.next_line(ends[-1]) if ends else 0
-    while source.text.endswith("\\\n", 0, end) and end < len(source.text):
-        end = source.next_line(end)
+    line = _REST_OF_DIRECTIVE.match(source.text, ends[-1]) if ends else None
+    end = line.end() if line else 0
     code = blank_opaque(source.text[:end])
     directives = scan_directives(code)
     return _includes(source.text, code, directives), code, directives

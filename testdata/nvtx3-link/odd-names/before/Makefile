@@ -1,0 +1,1 @@
+include arch/$(ARCH) common.inc

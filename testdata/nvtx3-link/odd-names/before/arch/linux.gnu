@@ -1,0 +1,3 @@
+CXX = g++
+LIBS := -lcudart \
+  -lnvToolsExt
