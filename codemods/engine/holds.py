@@ -79,18 +79,18 @@ class Holds:
     def _own_cause(self, change: Change) -> _Cause | None:
         for path in sorted(change.paths):
             place = change.place if path == change.place.path else Place(path)
-            source, name = self._tree.read(path), self._name(path)
+            source = self._tree.read(path)
             if self._scope.is_excluded(path):
-                return _Cause(place, f"{name}, which is excluded, is migrated too", True)
+                return _Cause(place, f"{self._name(path)}, which is excluded, is migrated too", True)
             if source and self._is_suppressed(change, path, source.derive(Suppressions)):
                 return _Cause(place, f"the edit suppressed at {self._at(place)} is made too", True)
             if source and source.read_only:
-                return _Cause(place, f"{name} can be written: {source.read_only}")
+                return _Cause(place, f"{self._name(path)} can be written: {source.read_only}")
             if path not in self._links:
                 self._links[path] = link_target(self._tree.project, path)
             if target := self._links[path]:
                 remedy = f"it is a link to {target}; migrate that file, or replace the link"
-                return _Cause(place, f"{name} can be written: {remedy}")
+                return _Cause(place, f"{self._name(path)} can be written: {remedy}")
         if change.move_to:
             name = self._name(change.move_to)
             if self._scope.is_excluded(change.move_to):

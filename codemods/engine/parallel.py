@@ -1,12 +1,16 @@
-"""Spreads work on files over all cores, once it has shown itself to be long."""
+"""Spreads work on files over all cores, once it has shown itself to be long.
 
-import gc
+Forked workers inherit all that is known of the tree. A process pool would do, but importing and
+starting one takes longer than most runs.
+"""
+
+import contextlib
 import os
 import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import BinaryIO, TypeVar
 
 from codemods.model.source import Source
 
@@ -14,9 +18,9 @@ T = TypeVar("T")
 # Called with what is being done, how many are finished, and out of how many.
 Progress = Callable[[str, int, int], None]
 
-# Starting workers takes about this long, so shorter work stays in this process.
-_WORTH_FORKING_SECONDS = 0.25
-_inherited: dict[str, Any] = {}
+# Less work than this stays in this process.
+WORTH_FORKING_SECONDS = 0.04
+_forked = threading.Event()
 
 
 def cores() -> int:
@@ -26,46 +30,85 @@ def cores() -> int:
 def map_files(
     work: Callable[[Source], T], sources: Sequence[Source], progress: Progress | None
 ) -> Iterator[T]:
-    for count, result in enumerate(_map(work, sources), 1):
+    def report(left: int) -> None:
         if progress:
-            progress("analysing", count, len(sources))
-        yield result
+            progress("analysing", len(sources) - left, len(sources))
 
-
-def _map(work: Callable[[Source], T], sources: Sequence[Source]) -> Iterator[T]:
-    # Workers must inherit what is already known of the tree, and only Linux forks safely.
-    can_fork = sys.platform == "linux" and cores() > 1 and not _inherited
-    started = time.monotonic()
+    started = 0.0
     for index, source in enumerate(sources):
-        spent = time.monotonic() - started
-        is_long = min(spent, spent / (index or 1) * (len(sources) - index)) > _WORTH_FORKING_SECONDS
-        if can_fork and is_long and len(sources) - index > 1 and threading.active_count() == 1:
-            yield from _map_forked(work, sources[index:])
+        left = len(sources) - index
+        # The first file is not counted, as it pays for imports and caches.
+        pace = (time.monotonic() - started) / (index - 1) if index > 1 else 0
+        if pace * left >= WORTH_FORKING_SECONDS and left > 1 and _can_fork():
+            yield from _map_forked(work, sources[index:], report)
+            report(0)
             return
         yield work(source)
+        report(left - 1)
+        started = started or time.monotonic()
 
 
-def _map_forked(work: Callable[[Source], T], sources: Sequence[Source]) -> Iterator[T]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    _inherited.update(work=work, sources=sources)
-    gc.freeze()  # or each worker's collector would copy every page that it shares
-    pool = ProcessPoolExecutor(cores(), multiprocessing.get_context("fork"), _start_worker)
-    try:
-        chunk = max(1, len(sources) // (cores() * 8))
-        yield from pool.map(_work_on, range(len(sources)), chunksize=chunk)
-    finally:
-        pool.shutdown(cancel_futures=True)
-        gc.unfreeze()
-        _inherited.clear()
+def _can_fork() -> bool:
+    is_alone = threading.active_count() == 1 and not _forked.is_set()
+    return is_alone and sys.platform == "linux" and cores() > 1  # only Linux forks safely
 
 
-def _start_worker() -> None:
+def _map_forked(
+    work: Callable[[Source], T], sources: Sequence[Source], report: Callable[[int], None]
+) -> list[T]:
+    import mmap
+    import pickle
     import signal
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C
+    # One shared flag a file. Two processes may both take one, which only wastes time.
+    taken = mmap.mmap(-1, len(sources))
+    count = min(cores(), len(sources))
+
+    def share(worker: int) -> dict[int, T]:
+        """Each starts far from the others, since neighbouring files need the same headers."""
+        first, results = worker * len(sources) // count, {}
+        for index in (*range(first, len(sources)), *reversed(range(first))):
+            if not taken[index]:
+                taken[index] = 1
+                results[index] = work(sources[index])
+                if worker == 0:
+                    report(taken[:].count(0))
+        return results
+
+    workers: dict[int, BinaryIO] = {}
+    _forked.set()
+    try:
+        for worker in range(1, count):
+            workers.update(_fork(lambda: pickle.dumps(share(worker))))  # noqa: B023
+        results = share(0)
+        for pipe in workers.values():
+            with contextlib.suppress(EOFError, pickle.UnpicklingError):
+                results |= pickle.load(pipe)
+    finally:
+        _forked.clear()
+        for process, pipe in workers.items():
+            pipe.close()
+            with contextlib.suppress(ProcessLookupError, ChildProcessError):
+                os.kill(process, signal.SIGKILL)
+                os.waitpid(process, 0)
+    # What a worker failed at is done again here, where its error can be raised.
+    return [results[i] if i in results else work(source) for i, source in enumerate(sources)]
 
 
-def _work_on(index: int) -> Any:
-    return _inherited["work"](_inherited["sources"][index])
+def _fork(produce: Callable[[], bytes]) -> dict[int, BinaryIO]:
+    """The new process, with the pipe that its bytes come through. Empty if none can be had."""
+    reading, writing = os.pipe()
+    with open(writing, "wb") as outlet:
+        try:
+            process = os.fork()
+        except OSError:
+            os.close(reading)
+            return {}
+        if process == 0:
+            try:
+                os.close(reading)
+                outlet.write(produce())
+                outlet.flush()
+            finally:
+                os._exit(0)
+    return {process: open(reading, "rb")}

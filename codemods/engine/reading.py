@@ -24,13 +24,13 @@ def read_source(project: Project, path: str) -> Source | None:
         status = os.stat(location)
         if not is_worth_opening(path, status):
             return None
-        with open(location, "rb") as file:
-            start = file.read(128)
-            if not language_of(path, start) and status.st_size > MAX_UNNAMED_BYTES:
+        with open(location, "rb", buffering=0) as file:
+            if status.st_size > MAX_UNNAMED_BYTES and not language_of(path, file.read(128)):
                 return None
             if status.st_size > MAX_FILE_BYTES:
                 raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-            data = start + file.read()
+            file.seek(0)
+            data = file.readall()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

@@ -125,5 +125,6 @@ class DiskTree:
             except RecursionError:
                 return [unreadable_finding(source, "its names refer to one another too deeply")]
 
+        self._hits  # noqa: B018  (a worker must not take the search's output for itself)
         for results in map_files(guarded, sources, self._progress):
             yield from results

@@ -91,7 +91,7 @@ def language_of(path: str, first_bytes: bytes = b"") -> str | None:
 
 def language_of_text(path: str, data: bytes) -> str | None:
     """Make includes files of any name, such as `arch/linux.gnu`. Their link lines show them."""
-    language = language_of(path, data[:128])
+    language = language_of(path, data[:128]) if data.startswith(b"#!") else language_of(path)
     is_open = (not language and may_be_linking(path)) or path.endswith(".inc")
     if not is_open or b"\0" in data or not re.search(_LINK_FLAG, data):
         return language
@@ -109,7 +109,7 @@ def may_be_linking(path: str) -> bool:
 
 def may_be_handled(path: str) -> bool:
     """Whether the name promises a language."""
-    return language_of(path, b"#!/bin/sh") is not None
+    return bool(language_of(path) or language_of(path, b"#!/bin/sh"))
 
 
 @lru_cache(maxsize=8192)

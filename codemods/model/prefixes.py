@@ -8,6 +8,10 @@ def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
     return next((index for index, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
-def shared_folders(path: str, other: str) -> int:
-    """The more, the nearer two files are."""
-    return shared_length(path.split("/")[:-1], other.split("/")[:-1])
+def nearest(paths: Sequence[str], to: str) -> Sequence[str]:
+    """Those of the paths that share the most folders with `to`."""
+    while to := to.rpartition("/")[0]:
+        folder = to + "/"
+        if found := [path for path in paths if path.startswith(folder)]:
+            return found
+    return paths

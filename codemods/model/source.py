@@ -4,12 +4,14 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import Any, TypeVar
 
 from codemods.model.change import Change, Edit, Finding, Place
 
 T = TypeVar("T")
 UTF8_BOM = b"\xef\xbb\xbf"
+_BLOCK = 2048
 
 
 def as_source_text(text: str) -> str:
@@ -47,12 +49,16 @@ class Source:
         return result
 
     @cached_property
-    def _line_ends(self) -> list[int]:
-        return [match.start() for match in re.finditer("\n", self.text)]
+    def _newlines_before_block(self) -> list[int]:
+        """Counting by blocks is many times faster than listing every line."""
+        starts = range(0, len(self.text), _BLOCK)
+        return list(
+            accumulate((self.text.count("\n", at, at + _BLOCK) for at in starts), initial=0)
+        )
 
     @cached_property
     def _crlf_offsets(self) -> list[int]:
-        pairs = enumerate(re.finditer(b"\r\n", self.data))
+        pairs = enumerate(re.finditer(b"\r\n", self.data) if b"\r" in self.data else ())
         return [match.start() - self._bom - count for count, match in pairs]
 
     def byte_offset(self, offset: int) -> int:
@@ -74,9 +80,10 @@ class Source:
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     def place(self, offset: int) -> Place:
-        line = bisect_left(self._line_ends, offset)
-        start = self._line_ends[line - 1] + 1 if line else 0
-        return Place(self.path, line + 1, len(as_display_text(self.text[start:offset])) + 1)
+        block = min(offset, len(self.text)) // _BLOCK
+        above = self._newlines_before_block[block] + self.text.count("\n", block * _BLOCK, offset)
+        before = as_display_text(self.text[self.line_start(offset) : offset])
+        return Place(self.path, above + 1, len(before) + 1)
 
     def _newline_near(self, offset: int) -> bytes:
         end = self.text.find("\n", offset)

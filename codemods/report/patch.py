@@ -1,5 +1,6 @@
 """Plans as a git patch. Hunks come from the edits, so the cost follows them and not the file."""
 
+import io
 import os
 import re
 from bisect import bisect_right
@@ -63,8 +64,7 @@ def _file_patch(file: FileChange, old: str, new: str | None) -> Iterator[bytes]:
 
 def _lines(data: bytes) -> list[bytes]:
     """For git, only LF ends a line."""
-    *whole, rest = data.split(b"\n")
-    return [line + b"\n" for line in whole] + ([rest] if rest else [])
+    return io.BytesIO(data).readlines()
 
 
 def _replacements(data: bytes, lines: list[bytes], edits: Sequence[Edit]) -> Iterator[_Replacement]:
@@ -80,7 +80,9 @@ def _replacements(data: bytes, lines: list[bytes], edits: Sequence[Edit]) -> Ite
         clusters.append((first, end, together))
     for first, end, together in clusters:
         base = starts[first]
-        shifted = [edit._replace(start=edit.start - base, end=edit.end - base) for edit in together]
+        shifted = [
+            Edit(path, start - base, end - base, text) for path, start, end, text in together
+        ]
         old, new = lines[first:end], _lines(apply_edits(data[base : starts[end]], shifted))
         head = shared_length(old, new)
         tail = shared_length(old[head:][::-1], new[head:][::-1])

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from codemods.model.change import Edit
@@ -36,12 +37,21 @@ class Command:
         self.name = name
         self.start = start
         self.end = start
-        self.arguments: list[Argument] = []
+        self.tokens: list[re.Match[str]] = []  # those between its parentheses
         # The `if`, `elseif`, `else`, loop or function whose body holds this command.
         self.parent = parent
         self.body: list[Command] = []
         # For a part of an `if` block: all its parts, from the `if` to the `endif`.
         self.parts: list[Command] = []
+
+    @cached_property
+    def arguments(self) -> list[Argument]:
+        """Read only when asked for, as most commands matter just for the blocks that they form."""
+        return [
+            Argument(text[1:-1] if kind == "quoted" else text, *token.span(kind), kind == "quoted")
+            for token in self.tokens
+            if (kind := token.lastgroup) and kind != "comment" and (text := token[kind])
+        ]
 
     @property
     def values(self) -> list[str]:
@@ -90,25 +100,20 @@ def code_of(source: Source) -> str:
 def commands_of(source: Source) -> list[Command]:
     commands: list[Command] = []
     open_blocks: list[Command] = []
-    name, name_start, depth = "", 0, 0
-    for token in source.derive(tokens):
-        kind = token.lastgroup
-        if not kind or kind == "comment":
-            continue
-        text, start = token[kind], token.start(kind)
-        if depth == 0:
-            if text == "(" and name:
-                commands.append(_nest(name.lower(), name_start, open_blocks))
-                depth = 1
-            name, name_start = text if kind == "word" else "", start
-            continue
-        if kind == "paren":
-            check_nesting(depth := depth + (1 if text == "(" else -1), start)
-        if depth == 0:
-            commands[-1].end = token.end()
-        else:
-            value = text[1:-1] if kind == "quoted" else text
-            commands[-1].arguments.append(Argument(value, start, token.end(), kind == "quoted"))
+    found = source.derive(tokens)
+    depth, first, previous = 0, 0, 0
+    for index in [index for index, token in enumerate(found) if token.lastgroup == "paren"]:
+        token = found[index]
+        if depth:
+            check_nesting(depth := depth + (1 if token["paren"] == "(" else -1), token.end() - 1)
+            if depth == 0:
+                commands[-1].end, commands[-1].tokens = token.end(), found[first:index]
+        elif token["paren"] == "(":
+            before = [each for each in found[previous:index] if each.lastgroup != "comment"]
+            if before and (name := before[-1]["word"]):
+                commands.append(_nest(name.lower(), before[-1].start("word"), open_blocks))
+                depth, first = 1, index + 1
+        previous = index
     if depth:
         raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
     if open_blocks:

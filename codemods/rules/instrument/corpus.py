@@ -14,17 +14,18 @@ class Corpus:
         self._tree = tree
         paths = sorted(path for path in tree.paths if language_of(path) == CPP)
         self.sources = [source for source in map(tree.read, paths) if source]
-        self._holders: dict[str, list[Source]] = {}
+        self._searched: dict[str, dict[Source, bool]] = {}
 
     def holding(self, needles: Collection[str]) -> list[Source]:
         """The files that hold one of the needles, in this letter case."""
-        found = set[Source]()
+        rest = self.sources
         for needle in needles:
             if not any(other in needle for other in needles if other != needle):
-                if needle not in self._holders:
-                    self._holders[needle] = [s for s in self.sources if needle in s.text]
-                found.update(self._holders[needle])
-        return sorted(found, key=lambda source: source.path)
+                holds = self._searched.setdefault(needle, {})
+                holds |= {source: needle in source.text for source in rest if source not in holds}
+                rest = [source for source in rest if not holds[source]]
+        without = set(rest)
+        return [source for source in self.sources if source not in without]
 
     def to_edit(self, needles: Collection[str]) -> list[Source]:
         """The same, without links to files that are edited under their own names."""

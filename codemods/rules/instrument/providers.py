@@ -9,7 +9,7 @@ from operator import and_
 
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
-from codemods.model.prefixes import shared_folders
+from codemods.model.prefixes import nearest
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -107,12 +107,14 @@ class Providers:
             return []
         if name != "fprintf" and self._is_used(source, offset, name, files):
             return []
-        headers = [
-            each for each in definers if is_header(each.path) and self._may_include(source, each)
-        ]
+        headers = {
+            each.path: each
+            for each in definers
+            if is_header(each.path) and self._may_include(source, each)
+        }
         if headers:
-            nearest = max(headers, key=lambda header: shared_folders(header.path, source.path))
-            return self.include(source, offset, guarded(self._spelling(source, nearest), guard))
+            header = headers[nearest(list(headers), source.path)[0]]
+            return self.include(source, offset, guarded(self._spelling(source, header), guard))
         if known and not definers:
             return self.include(source, offset, guarded(include_line(known[0]), guard))
         # It comes from outside the project, through an include that all of its users have.

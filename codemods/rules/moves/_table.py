@@ -8,7 +8,7 @@ from functools import cached_property
 from codemods.model.errors import Unreadable
 from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
 from codemods.model.moves import NAME_KINDS, Move, Moves, words_in
-from codemods.model.prefixes import shared_folders
+from codemods.model.prefixes import nearest
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
@@ -126,13 +126,16 @@ class Table:
 
     def ties(self, source: Source, move: Move) -> list[str]:
         """A file's changes go together, and with the move of the copy that it builds against."""
-        copies = [path for path, old in self.copies.items() if self._family(old) == move.family]
-        nearest = max(copies, key=lambda p: shared_folders(p, source.path), default=None)
-        return [key_of(path) for path in (source.path, nearest) if path]
+        copies = self._copies_by_family.get(move.family, ())
+        return [key_of(path) for path in (source.path, *nearest(copies, source.path)[:1])]
 
-    def _family(self, old: str) -> str | None:
-        move = self.moves.path(old)
-        return move and move.family
+    @cached_property
+    def _copies_by_family(self) -> dict[str, list[str]]:
+        copies: dict[str, list[str]] = {}
+        for path, old in self.copies.items():
+            if move := self.moves.path(old):
+                copies.setdefault(move.family, []).append(path)
+        return copies
 
     @staticmethod
     def needs(source: Source, move: Move) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 
 from codemods.model.languages import CPP, language_of
-from codemods.model.prefixes import shared_folders
+from codemods.model.prefixes import nearest
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -125,9 +125,7 @@ class IncludeGraph:
                 for path in fitting
                 if path == beside or f"/{path}".split("/")[-2].lower() in _INCLUDE_FOLDERS
             ]
-        if len(fitting) < 2:
-            return fitting[0] if fitting else None
-        return min(fitting, key=lambda p: (-shared_folders(p, folder + "/"), len(p), p))
+        return min(sorted(nearest(fitting, folder + "/")), key=len, default=None)
 
     def target(self, source: Source, include: Include) -> Node:
         path = self.resolve(source.path, include.path, include.delimiter)

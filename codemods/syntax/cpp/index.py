@@ -11,7 +11,7 @@ from codemods.model.errors import Unreadable
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
-from codemods.syntax.cpp.heads import CLASS, NAMESPACE
+from codemods.syntax.cpp.heads import CLASS, FUNCTION, NAMESPACE
 from codemods.syntax.cpp.lexer import occurrences, skip_space, token_before
 from codemods.syntax.cpp.macros import definitions_in
 from codemods.syntax.cpp.names import (
@@ -25,7 +25,7 @@ from codemods.syntax.cpp.names import (
     qualified_at,
     written_at,
 )
-from codemods.syntax.cpp.scopes import Scope
+from codemods.syntax.cpp.scopes import Outline, Scope
 
 # The name under which using-directives are indexed.
 DIRECTIVE = "using namespace"
@@ -45,6 +45,15 @@ class Fact:
 
 
 Facts = dict[Path, dict[tuple[str, Path], Fact]]
+
+
+def _is_base(outline: Outline, offset: int) -> bool:
+    """Whether the name stands where a base class would."""
+    marks = (":", ",", "public", "private", "protected", "virtual")
+    if token_before(outline.code, offset)[0] not in marks:
+        return False
+    end = re.compile("[;{]").search(outline.code, offset)
+    return bool(end and end[0] == "{" and outline.at(end.end()).head.kind != FUNCTION)
 
 
 class Index:
@@ -102,7 +111,9 @@ class Index:
     ) -> Iterator[tuple[Path, str, Path, int]]:
         text = source.text
         offsets = [
-            at for at in occurrences(text, name) if not types_only or may_declare_type(text, at)
+            at
+            for at in occurrences(text, name)
+            if not types_only or may_declare_type(text, at, name)
         ]
         if not offsets:
             return
@@ -115,14 +126,7 @@ class Index:
             )
             if not written:
                 continue
-            if token_before(outline.code, written.start)[0] in (
-                ":",
-                ",",
-                "public",
-                "private",
-                "protected",
-                "virtual",
-            ):
+            if _is_base(outline, written.start):
                 self.inheritable.add(name)
             found = declaration_at(outline, written)
             line = text[source.line_start(offset) : offset]
@@ -131,7 +135,7 @@ class Index:
             )
             if not found or (types_only and is_value):
                 continue
-            if found.scope.head.kind == CLASS:
+            if found.scope.head.kind == CLASS and found.scope.head.name[-1:] != (name,):
                 self.inheritable.add(name)
             is_unnamed = (
                 found.scope.parent

@@ -95,12 +95,14 @@ def statement_before(code: str, offset: int) -> str:
     return code[max(floor - 1, *(code.rfind(c, floor, offset) for c in ";{}")) + 1 : offset]
 
 
-def may_declare_type(text: str, offset: int) -> bool:
+def may_declare_type(text: str, offset: int, name: str) -> bool:
     """A quick test on raw text, to spare lexing a file that only mentions a name."""
     line = text[max(text.rfind("\n", 0, offset) + 1, offset - _WINDOW) : offset].lstrip()
     if line.startswith(("*", "//", "#include")):
         return False
     keywords = r"namespace|class|struct|union|enum|using|typedef|typename|define"
+    if text.startswith("::", offset + len(name)):
+        keywords = "namespace"  # nothing else is declared by a qualifier
     return bool(re.search(keywords, line or statement_before(text, offset)[-80:]))
 
 
