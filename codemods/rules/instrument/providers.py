@@ -74,7 +74,8 @@ class Providers:
         if last in self._macros.bodies:
             paths = dict.fromkeys(path for path, _ in self._macros.bodies[last])
             return [source for source in map(self._tree.read, paths) if source]
-        if name == "fprintf" or name.endswith("nvtx::range") or name.startswith("nvtx3::"):
+        is_library_macro = name.isupper() and name in KNOWN_HEADERS
+        if is_library_macro or re.search(r"^fprintf$|^nvtx3::|nvtx::range$", name):
             return []
         holders = self._tree.shared(Corpus).holding([last])
         # Few files need lexing, as few look like a definition even with their comments.

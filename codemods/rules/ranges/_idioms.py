@@ -48,7 +48,7 @@ class Idioms:
         corpus = tree.shared(Corpus)
         # The project's own guard classes, whose constructors push a range.
         constructor = r"\b(\w+)\s*\([^(){};]*\)[^{};]{0,200}\{[^{}]{0,600}?nvtx\w*RangePush"
-        pushers = (source.text for source in corpus.holding(["RangePush"]))
+        pushers = (s.text for s in corpus.holding(["nvtx"]) if "RangePush" in s.text)
         self.classes = {
             m[1] for text in pushers for m in re.finditer(constructor, text) if f"~{m[1]}" in text
         }

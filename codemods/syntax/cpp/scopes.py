@@ -20,9 +20,7 @@ _MACRO_LINE = re.compile(
     # The lookahead takes the indent for good, or each blanked comment would be walked back.
     r"\n(?=([ \t]*))\1(?P<name>[A-Z_][A-Z0-9_]+)\b(?:\((?P<arguments>[^()\n]*)\))?;?[ \t]*(?=\n|\Z)"
 )
-_SCOPE_WORDS = ("NAMESPACE", "BEGIN", "END", "OPEN", "CLOSE", "START")
-_NS = re.compile(r"NS(?<![A-Z]NS)(?![A-Z])")
-_SCOPE_MACRO = re.compile("|".join([*_SCOPE_WORDS, _NS.pattern]))
+_SCOPE_MACRO = re.compile(r"NAMESPACE|BEGIN|END|OPEN|CLOSE|START|(?<![A-Z])NS(?![A-Z])")
 _MAX_HEAD = 16384
 
 
@@ -199,8 +197,6 @@ class Outline:
                 for branch in group.branches:
                     yield branch.directive.start, group
                 yield group.endif.start, group
-        if not any(word in self.code for word in _SCOPE_WORDS) and not _NS.search(self.code):
-            return
         for line in _MACRO_LINE.finditer("\n" + self.code):
             if _SCOPE_MACRO.search(line["name"]):
                 macro = find_macro(line["name"]) if find_macro else None
