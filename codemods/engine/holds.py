@@ -81,7 +81,9 @@ class Holds:
             place = change.place if path == change.place.path else Place(path)
             source = self._tree.read(path)
             if self._scope.is_excluded(path):
-                return _Cause(place, f"{self._name(path)}, which is excluded, is migrated too", True)
+                return _Cause(
+                    place, f"{self._name(path)}, which is excluded, is migrated too", True
+                )
             if source and self._is_suppressed(change, path, source.derive(Suppressions)):
                 return _Cause(place, f"the edit suppressed at {self._at(place)} is made too", True)
             if source and source.read_only:

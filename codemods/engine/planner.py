@@ -12,11 +12,13 @@ from codemods.model.change import Change, Coverage, Edit, Finding, Place, Result
 from codemods.model.errors import Unreadable
 from codemods.model.options import Options
 from codemods.model.plan import FileChange, Plan
+from codemods.model.source import Source
 from codemods.rules import Rule, all_names, load_family
 
 if TYPE_CHECKING:
     from codemods.engine.parallel import Progress
     from codemods.engine.tree import DiskTree
+    from codemods.model.tree import Check
 
 
 def make_plan(
@@ -44,7 +46,7 @@ def make_plan(
 
     from codemods.engine.holds import Holds
 
-    results = [_stamp(result, name) for name, check in checks for result in check(tree)]
+    results = _run(tree, checks)
     results += [finding._replace(rule="unreadable") for finding in tree.refused.values()]
     results += _uncovered(tree, awake)
     changes = [result for result in results if isinstance(result, Change)]
@@ -70,6 +72,24 @@ def _wakes(project: Project, path: str, options: Options) -> bool:
     except Unreadable:
         return True
     return bool(source and any(load_family(f).wakes(source, options) for f in options.families))
+
+
+def _run(tree: "DiskTree", checks: list[tuple[str, "Check"]]) -> list[Result]:
+    from codemods.model.tree import FileJob, guarded
+
+    results: list[Result] = []
+    jobs: dict[Source, list[tuple[str, FileJob]]] = defaultdict(list)
+    for rule, check in checks:
+        for result in check(tree):
+            if isinstance(result, FileJob):
+                jobs[result.source].append((rule, result))
+            else:
+                results.append(_stamp(result, rule))
+
+    def run_jobs(source: Source) -> list[Result]:
+        return [_stamp(r, rule) for rule, job in jobs[source] for r in guarded(job.work, source)]
+
+    return [*results, *tree.each(run_jobs, sorted(jobs, key=lambda source: source.path))]
 
 
 def _stamp(result: Result, rule: str) -> Result:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from codemods.engine.parallel import Progress, map_files
@@ -14,7 +14,7 @@ from codemods.model.errors import Unreadable
 from codemods.model.languages import language_of
 from codemods.model.options import Options
 from codemods.model.source import Source
-from codemods.model.tree import Tree, file_key, unreadable_finding
+from codemods.model.tree import Tree, file_key, guarded
 
 T = TypeVar("T")
 
@@ -117,14 +117,6 @@ class DiskTree:
     def each(
         self, work: Callable[[Source], Iterable[T]], sources: Sequence[Source]
     ) -> Iterator[T | Finding]:
-        def guarded(source: Source) -> Sequence[T | Finding]:
-            try:
-                return list(work(source))
-            except Unreadable as reason:
-                return [unreadable_finding(source, reason, min(reason.offset, len(source.text)))]
-            except RecursionError:
-                return [unreadable_finding(source, "its names refer to one another too deeply")]
-
         self._hits  # noqa: B018  (a worker must not take the search's output for itself)
-        for results in map_files(guarded, sources, self._progress):
+        for results in map_files(partial(guarded, work), sources, self._progress):
             yield from results

@@ -1,9 +1,10 @@
 """The read-only view of a project that rules get."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
-from codemods.model.change import Finding
+from codemods.model.change import Finding, Result
+from codemods.model.errors import Unreadable
 from codemods.model.options import Options
 from codemods.model.source import Source
 
@@ -44,6 +45,19 @@ class Tree(Protocol):
         """Run `work` on each source, on all cores if that pays. `Unreadable` becomes a finding."""
 
 
+class FileJob(NamedTuple):
+    """What a rule may yield in place of its results for one file.
+
+    The jobs of all rules run in one pass, so that workers start once and share what they parse.
+    """
+
+    work: Callable[[Source], Iterable[Result]]
+    source: Source
+
+
+Check = Callable[[Tree], Iterable[Result | FileJob]]
+
+
 def file_key(path: str) -> str:
     """The key that a file blocks when it cannot be read."""
     return f"file:{path}"
@@ -52,3 +66,13 @@ def file_key(path: str) -> str:
 def unreadable_finding(source: Source, reason: object, offset: int = 0) -> Finding:
     message = f"cannot be migrated: {reason}; mend that, or migrate the file by hand"
     return source.finding(offset, message, [file_key(source.path)])
+
+
+def guarded(work: Callable[[Source], Iterable[T]], source: Source) -> Sequence[T | Finding]:
+    """The results for a file, or the finding that says why it has none."""
+    try:
+        return list(work(source))
+    except Unreadable as reason:
+        return [unreadable_finding(source, reason, min(reason.offset, len(source.text)))]
+    except RecursionError:
+        return [unreadable_finding(source, "its names refer to one another too deeply")]

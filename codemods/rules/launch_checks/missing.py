@@ -20,7 +20,7 @@ from collections.abc import Iterator
 
 from codemods.model.change import Coverage, Edit, Result
 from codemods.model.source import Source
-from codemods.model.tree import Tree
+from codemods.model.tree import FileJob, Tree
 from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.providers import Providers, name_in
@@ -41,9 +41,10 @@ _DEFAULT = """if (cudaError_t launch_error = cudaPeekAtLastError()) {
 }"""
 
 
-def check(tree: Tree) -> Iterator[Result]:
+def check(tree: Tree) -> Iterator[FileJob]:
     if sources := tree.shared(Corpus).to_edit(CHEVRONS):
-        yield from tree.each(_Checker(tree, sources).in_file, sources)
+        checker = _Checker(tree, sources)
+        yield from (FileJob(checker.in_file, source) for source in sources)
 
 
 class _Checker:

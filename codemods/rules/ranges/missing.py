@@ -19,7 +19,7 @@ from collections.abc import Iterator
 
 from codemods.model.change import Coverage, Edit, Result
 from codemods.model.source import Source, as_source_text
-from codemods.model.tree import Tree
+from codemods.model.tree import FileJob, Tree
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.templates import fill, guarded, indent_step, pattern_of, unused_name
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -36,7 +36,7 @@ _NO_WAY = (
 )
 
 
-def check(tree: Tree) -> Iterator[Result]:
+def check(tree: Tree) -> Iterator[FileJob]:
     functions = Functions(tree)
     if not (sources := functions.sources()):
         return
@@ -61,7 +61,7 @@ def check(tree: Tree) -> Iterator[Result]:
             else:
                 yield source.finding(offset, _NO_WAY)
 
-    yield from tree.each(add, sources)
+    yield from (FileJob(add, source) for source in sources)
 
 
 def _open(tree: Tree, source: Source, function: Scope, idiom: Idiom) -> list[Edit]:

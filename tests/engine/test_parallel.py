@@ -1,0 +1,85 @@
+"""Workers give what one process gives, whatever happens to them."""
+
+import os
+import signal
+import sys
+import time
+
+import pytest
+
+from codemods.engine import parallel
+from codemods.model.source import Source
+from tests.bench import trees
+from tests.helpers import migrate, write
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+SOURCES = [Source(f"{n}.cc", b"", "c++") for n in range(30)]
+PATHS = [source.path for source in SOURCES]
+
+
+@pytest.fixture(autouse=True)
+def forks(monkeypatch):
+    """Forks at the first chance, and lists the workers that were started."""
+    started, fork = [], os.fork
+    monkeypatch.setattr(parallel, "WORTH_FORKING_SECONDS", 0)
+    monkeypatch.setattr(parallel, "cores", lambda: 3)
+    monkeypatch.setattr(parallel.threading, "active_count", lambda: 1)  # pytest-xdist has threads
+    monkeypatch.setattr(os, "fork", lambda: started.append(fork()) or started[-1])
+    return started
+
+
+def slow_path(source):
+    time.sleep(0.005)  # so that the workers get a share
+    return source.path
+
+
+def test_results_keep_their_order_and_progress_ends(forks):
+    steps = []
+    results = parallel.map_files(slow_path, SOURCES, lambda *step: steps.append(step))
+    assert list(results) == PATHS
+    assert steps[-1] == ("analysing", 30, 30)
+    assert len(forks) == 2
+    for worker in forks:
+        with pytest.raises(ChildProcessError):
+            os.waitpid(worker, os.WNOHANG)
+
+
+def test_the_files_of_a_killed_worker_are_done_again():
+    parent = os.getpid()
+
+    def work(source):
+        if os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return slow_path(source)
+
+    assert list(parallel.map_files(work, SOURCES, None)) == PATHS
+
+
+def test_an_error_in_a_worker_is_raised():
+    def work(source):
+        if source.path == "25.cc":
+            raise KeyError(source.path)
+        return slow_path(source)
+
+    with pytest.raises(KeyError, match=r"25\.cc"):
+        list(parallel.map_files(work, SOURCES, None))
+
+
+def test_work_goes_on_where_no_process_can_be_started(monkeypatch):
+    def refuse():
+        raise BlockingIOError
+
+    monkeypatch.setattr(os, "fork", refuse)
+    assert list(parallel.map_files(slow_path, SOURCES, None)) == PATHS
+
+
+@pytest.mark.parametrize("family", trees.SAMPLES)
+@pytest.mark.parametrize("shape", ["all_match", "deep_includes"])
+def test_the_patch_is_the_same(family, shape, forks, monkeypatch, tmp_path):
+    files = trees.generate(shape, family, 1)
+    write(tmp_path, files)
+    spread = migrate(tmp_path, "--dry-run", "--select", family)
+    assert spread.out
+    assert forks or shape == "deep_includes"  # where one file may be all that matches
+    monkeypatch.setattr(parallel, "cores", lambda: 1)
+    assert migrate(tmp_path, "--dry-run", "--select", family) == spread
