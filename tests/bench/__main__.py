@@ -3,6 +3,7 @@
 import shlex
 import shutil
 import sys
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -25,6 +26,10 @@ JOBS = {
 def track(folder):
     git(folder, "init", "--quiet")
     git(folder, "add", "--all", "--force")
+
+
+def generate(folder, *arguments):
+    write(folder, trees.generate(*arguments))
 
 
 @click.group()
@@ -83,7 +88,9 @@ def scaling(families, shapes, no_git, runs):
             timings = []
             for scale in (1, 10):
                 with TemporaryDirectory() as folder:
-                    write(folder, trees.generate(shape, family, scale))
+                    # A child's peak memory counts its parent's, so this process stays small.
+                    with ProcessPoolExecutor(1) as apart:
+                        apart.submit(generate, folder, shape, family, scale).result()
                     if not no_git:
                         track(folder)
                     command = [TOOL, "--dry-run", "--select", family]

@@ -2,7 +2,8 @@ import shutil
 
 import pytest
 
-from tests.helpers import migrate, run, write
+from codemods.rules.instrument import corpus
+from tests.helpers import TESTDATA, migrate, run, write
 
 
 @pytest.mark.parametrize("toolkit", ["cuda_12_8", "cuda_13"])
@@ -109,3 +110,11 @@ def test_a_link_is_instrumented_once_and_a_copy_again(tmp_path):
     assert (outcome.status, outcome.findings) == (0, [])
     assert (tree / "link.cu").is_symlink()
     assert (tree / "copy.cu").read_text() == (tree / "main.cu").read_text() != source
+
+
+def test_a_project_too_large_to_keep_in_memory_gets_the_same_patch(tmp_path, monkeypatch):
+    tree = shutil.copytree(TESTDATA / "ranges-missing/example/before", tmp_path / "tree")
+    kept = migrate(tree, "--dry-run", "--select", "launch-checks,ranges")
+    monkeypatch.setattr(corpus, "MAX_KEPT_BYTES", 0)
+    assert kept.out
+    assert migrate(tree, "--dry-run", "--select", "launch-checks,ranges") == kept

@@ -1,31 +1,47 @@
-"""The project's C++ files, in memory."""
+"""The project's C++ files."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from functools import cache
+from itertools import accumulate
 
 from codemods.model.languages import CPP, language_of
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
+# Up to here, searching in memory beats starting git. Past it, only the matches are kept.
+MAX_KEPT_BYTES = 8 * 2**20
+
 
 class Corpus:
-    """Any file may define a macro that matters, so all are read, and a search of them is cheap."""
+    """Any file may define a macro that matters, so all of them are read."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
-        paths = sorted(path for path in tree.paths if language_of(path) == CPP)
-        self.sources = [source for source in map(tree.read, paths) if source]
-        self._searched: dict[str, dict[Source, bool]] = {}
+        self._paths = sorted(path for path in tree.paths if language_of(path) == CPP)
+        self._searched: dict[str, dict[str, bool]] = {}
+        self._search = cache(self._search_once)
+        sizes = accumulate(len(s.data) for s in filter(None, map(tree.read, self._paths)))
+        self._is_kept = all(size <= MAX_KEPT_BYTES for size in sizes)
+
+    def sources(self) -> Iterator[Source]:
+        return filter(None, (self._tree.read(path, keep=False) for path in self._paths))
 
     def holding(self, needles: Collection[str]) -> list[Source]:
         """The files that hold one of the needles, in this letter case."""
-        rest = self.sources
-        for needle in needles:
-            if not any(other in needle for other in needles if other != needle):
-                holds = self._searched.setdefault(needle, {})
-                holds |= {source: needle in source.text for source in rest if source not in holds}
-                rest = [source for source in rest if not holds[source]]
-        without = set(rest)
-        return [source for source in self.sources if source not in without]
+        shortest = (n for n in needles if not any(other in n for other in needles if other != n))
+        return self._search(tuple(shortest))
+
+    def _search_once(self, needles: tuple[str, ...]) -> list[Source]:
+        is_for_git = not self._is_kept and "".join(needles).isascii()
+        candidates = self._tree.find(needles, [CPP]) if is_for_git else self.sources()
+        paths = [s.path for s in candidates if any(self._holds(s, needle) for needle in needles)]
+        return list(filter(None, map(self._tree.read, paths)))
+
+    def _holds(self, source: Source, needle: str) -> bool:
+        known = self._searched.setdefault(needle, {})
+        if source.path not in known:
+            known[source.path] = needle in source.text
+        return known[source.path]
 
     def to_edit(self, needles: Collection[str]) -> list[Source]:
         """The same, without links to files that are edited under their own names."""

@@ -28,7 +28,7 @@ class Macros:
         self.leading_to = cache(self._leading_to)
         self.marks = cache(self._marks)
         self._is_device = cache(self._is_device_scope)
-        for source in tree.shared(Corpus).sources:
+        for source in tree.shared(Corpus).sources():
             for match in _DEFINITION.finditer(source.text):
                 if source.text[source.line_start(match.start()) : match.start()].strip() == "#":
                     self.bodies[match[1]].append((source.path, match[2]))

@@ -46,12 +46,12 @@ class Functions:
         return sorted(self._macros.leading_to(patterns))
 
     @cached_property
-    def _classes(self) -> dict[str, list[Source]]:
+    def _classes(self) -> dict[str, list[str]]:
         """The files that define each class."""
-        classes: dict[str, list[Source]] = {}
-        for source in self._corpus.sources:
+        classes: dict[str, list[str]] = {}
+        for source in self._corpus.sources():
             for name in {name for each in _CLASS_HEADS for name in each.findall(source.text)}:
-                classes.setdefault(name, []).append(source)
+                classes.setdefault(name, []).append(source.path)
         return classes
 
     def sources(self) -> list[Source]:
@@ -86,7 +86,7 @@ class Functions:
         if not owner or not name.isidentifier():
             return False
         graph = self._graph
-        for node in self._classes.get(owner[-1], ()):
+        for node in filter(None, map(graph.tree.read, self._classes.get(owner[-1], ()))):
             # Few members are marked, and that shows without the file's scopes or its includes.
             leads = (node.text[max(0, at - 400) : at] for at in occurrences(node.text, name))
             is_marked = any(self._macros.marks(lead.rpartition(";\n")[2], DEVICE) for lead in leads)

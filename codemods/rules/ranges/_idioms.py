@@ -95,7 +95,9 @@ class Idioms:
             start = max(floor - 1, *(code.rfind(c, floor, anchor) for c in ";{}")) + 1
             start += len(code[start:anchor]) - len(code[start:anchor].lstrip())
             head = _STATEMENT.match(code, start)
-            if not head or head.end() <= anchor or not self._pattern.search(head[0]):
+            mention = head and anchor < head.end() and self._pattern.search(head[0])
+            # In `class Guard {` the range is what is declared, and not the type that is used.
+            if not (head and mention) or mention.start() >= len(head[1]):
                 continue
             end = closing(code, head.end() - 1)
             name, variable = head[1].removeprefix("::"), head[3] or ""
