@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from codemods.rules.instrument import corpus
-from tests.helpers import TESTDATA, migrate, run, write
+from tests.helpers import OLD_INCLUDE, TESTDATA, migrate, run, write
 
 
 @pytest.mark.parametrize("toolkit", ["cuda_12_8", "cuda_13"])
@@ -118,3 +118,21 @@ def test_a_project_too_large_to_keep_in_memory_gets_the_same_patch(tmp_path, mon
     monkeypatch.setattr(corpus, "MAX_KEPT_BYTES", 0)
     assert kept.out
     assert migrate(tree, "--dry-run", "--select", "launch-checks,ranges") == kept
+
+
+def test_a_range_waits_for_the_header_that_the_same_run_moves(tmp_path):
+    tree = shutil.copytree(TESTDATA / "tvm-fork/example/before", tmp_path / "tree")
+    header = "include/tvm/runtime/nvtx.h"
+    files = {
+        header: "#pragma once\n" + (tree / header).read_text(),
+        "src/a.cc": f'{OLD_INCLUDE}void a() {{\n  tvm::runtime::NVTXScopedRange range("a");\n}}\n',
+        "src/b.cc": "void b() {\n}\n",
+    }
+    options = ["--select", "tvm,ranges", "--range-functions", "^b$"]
+
+    [finding] = migrate(write(tree, files), *options).findings
+    assert finding.startswith("src/b.cc:1:") and "run again" in finding
+    assert migrate(tree, *options).status == 0
+
+    assert "tvm::support::NVTXScopedRange range" in (tree / "src/b.cc").read_text()
+    run("g++", "-std=c++17", "-fsyntax-only", "-Iinclude", "src/a.cc", "src/b.cc", cwd=tree)

@@ -23,6 +23,7 @@ from codemods.model.source import Source
 from codemods.model.tree import FileJob, Tree
 from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
+from codemods.rules.instrument.moving import addition
 from codemods.rules.instrument.providers import Providers, name_in
 from codemods.rules.instrument.templates import fill, given_template, indent_step, unused_name
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -79,7 +80,7 @@ class _Checker:
                 problem = "it is in device code, where a host check fails; test cudaGetLastError()"
             edits = None if problem else self._edits(source, launch)
             if edits:
-                yield source.change(launch.start, "check this launch", edits)
+                yield addition(self._tree, source, launch.start, "check this launch", edits)
             else:
                 problem = problem or "no check can be added here safely; add one by hand"
                 yield source.finding(launch.start, f"this launch is not checked, and {problem}")

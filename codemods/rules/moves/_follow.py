@@ -1,10 +1,11 @@
 """Follows all moves in one pass, so that two families never edit the same line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from codemods.model.change import Change, Finding, Place
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, is_unit
+from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import spliced_words
@@ -21,6 +22,12 @@ def results_for(tree: Tree, family: str, topic: str) -> Iterator[Change | Findin
             yield each
         elif (each.move.family, each.topic) == (family, topic):
             yield each.result
+
+
+def moves_under_way(tree: Tree) -> Sequence[Move]:
+    """Empty once the project has followed them."""
+    is_due = any(isinstance(each, Outcome) for each in tree.shared(_follow))
+    return tree.shared(Table).moves.entries if is_due else ()
 
 
 def _follow(tree: Tree) -> list[Outcome | Change | Finding]:

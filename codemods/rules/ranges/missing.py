@@ -21,6 +21,7 @@ from codemods.model.change import Coverage, Edit, Result
 from codemods.model.source import Source, as_source_text
 from codemods.model.tree import FileJob, Tree
 from codemods.rules.instrument.macros import Macros
+from codemods.rules.instrument.moving import addition
 from codemods.rules.instrument.templates import fill, guarded, indent_step, pattern_of, unused_name
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.lexer import code_of, skip_space
@@ -57,7 +58,7 @@ def check(tree: Tree) -> Iterator[FileJob]:
             offset = function.head_start + function.head.name_start
             if chosen := openings.choose(source, function):
                 edits = [*chosen[1], *_open(tree, source, function, chosen[0])]
-                yield source.change(offset, "open a range in this function", edits)
+                yield addition(tree, source, offset, "open a range in this function", edits)
             else:
                 yield source.finding(offset, _NO_WAY)
 
