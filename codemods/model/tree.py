@@ -55,9 +55,6 @@ class FileJob(NamedTuple):
     source: Source
 
 
-Check = Callable[[Tree], Iterable[Result | FileJob]]
-
-
 def file_key(path: str) -> str:
     """The key that a file blocks when it cannot be read."""
     return f"file:{path}"
