@@ -8,6 +8,7 @@ from codemods.model.prefixes import shared_length
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules.instrument.corpus import Corpus
+from codemods.rules.instrument.include_lines import add_include
 from codemods.rules.instrument.providers import Providers, name_in
 from codemods.rules.instrument.templates import given_template
 from codemods.rules.nvtx3._toolkit import legacy_name
@@ -126,6 +127,9 @@ class Openings:
             and not source.derive(conditionals_of).around(i.start)
             for i in includes_of(source)
         )
-        return self._providers.include(
-            source, offset, ("" if has_header else f"#include <{_V3}>\n") + "\n" + _OWN_DEFINITION
+        return add_include(
+            graph,
+            source,
+            offset,
+            ("" if has_header else f"#include <{_V3}>\n") + "\n" + _OWN_DEFINITION,
         )
