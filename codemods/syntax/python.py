@@ -59,11 +59,14 @@ class _LiteralFinder(cst.CSTVisitor):
         position = self.get_metadata(PositionProvider, node).start
         line = self._lines[position.line - 1]
         start = line + position.column
-        if not self._text.startswith(code, start):
-            start = self._text.find(code, line, start + len(code) + 200)
-        if start < 0:
+        if self._text.startswith(code, start):
+            return start, start + len(code)
+        # Printed on its own, a node of several lines lacks the indent of its block.
+        pattern = re.compile(r"\s*".join(map(re.escape, code.split())))
+        found = pattern.match(self._text, start) or pattern.search(self._text, line)
+        if not found or found.start() > start + 200:
             raise Unreadable("LibCST does not reproduce this line", line)
-        return start, start + len(code)
+        return found.span()
 
     def _part(self, node: _String) -> Part:
         start, end = self._span(node, self._code(node.with_changes(lpar=(), rpar=())))
