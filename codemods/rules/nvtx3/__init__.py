@@ -5,8 +5,8 @@ import re
 from codemods.model.options import Options
 from codemods.model.source import Source
 
-# Any mention of the legacy header or library. `nvtx3/nvToolsExt.h` is none.
-LEGACY = r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)"
+# Any mention of the legacy header or library. `nvtx3/nvToolsExt.h` and NVTOOLSEXT_PATH are none.
+LEGACY = r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)(?!_path)"
 
 
 def needles(options: Options) -> list[str]:

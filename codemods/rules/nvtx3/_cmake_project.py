@@ -83,7 +83,7 @@ class CMakeProject:
         keyword = next((v for v in reversed(before) if re.fullmatch(r"[A-Z_]{4,}", v)), "")
         if command.name in ("message", "mark_as_advanced", "unset", "endif", "else", "option"):
             return {HARMLESS}
-        if command.name.endswith("_directories"):
+        if command.name.endswith("_directories") or command.name == "find_cuda_helper_libs":
             return {HARMLESS}
         if command.name in ("find_package", "find_dependency"):
             return {COMPONENT if command.first == "CUDAToolkit" else OTHER}

@@ -9,7 +9,7 @@ UNIX_LIBRARY = r"-l[ \t]?nvToolsExt|-l:libnvToolsExt\.so[.\d]*"
 LIBRARY_FILE = r"libnvToolsExt(?:\.(?:so[.\d]*\*?|a|dylib)|\$\{CMAKE_SHARED_LIBRARY_SUFFIX\})"
 WINDOWS_LIBRARY = r"(?i:nvToolsExt(?:32|64)_1(?:\.lib)?)"
 # The library with an ending that is computed, or is none of the above.
-ODD_LIBRARY = r"(?:-l|lib)?nvToolsExt(?:32|64|_)?(?:\$|\.lib\b)"
+ODD_LIBRARY = r"(?:-l|lib)?nvToolsExt(?:(?:32|64|_)?(?:\$|\.lib\b)|(?:32|64)\b)"
 HEADER = r"(?<!nvtx3/)\bnvToolsExt(?:Cuda|CudaRt|OpenCL|Sync)?\.h\b"
 # A test in a build file that shows that its author knows of NVTX3.
 KNOWS_V3 = r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy"

@@ -38,7 +38,8 @@ class Linking:
         for result in self._tree.each(self._links_in, files):
             if isinstance(result, Link):
                 links.append(result)
-            elif result.blocks:  # a build file that cannot be read may link anything
+            elif file_key(result.place.path) in result.blocks:
+                # a build file that cannot be read may link anything
                 links.append(Link(result.place, problem=result.message))
             else:
                 yield result

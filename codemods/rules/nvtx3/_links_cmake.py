@@ -32,6 +32,7 @@ from ._link import (
 
 _DL = "${CMAKE_DL_LIBS}"
 _TARGET = "CUDA::nvToolsExt"
+_IF_TARGET = f"$<TARGET_NAME_IF_EXISTS:{_TARGET}>"
 _VARIABLE = "CUDA_nvToolsExt_LIBRARY"
 _ITEM = re.compile(
     rf'(?<![^\s;:">(,\[])(?:(?P<target>{_TARGET})|(?P<flag>{UNIX_LIBRARY})|(?P<name>(?<!::)nvToolsExt)'
@@ -55,27 +56,22 @@ class CMakeLinks:
     def links(self) -> Iterator[Link | Finding]:
         source, name = self._source, self._source.path.rpartition("/")[2]
         first = re.search(LEGACY, self._code)
-        if (
-            first
-            and re.fullmatch(r"(?i)Find(?:\w*NV(?:TX|Tools)\w*|CUDA\w*)\.cmake", name)
-            and not self._is_helper(name)
-        ):
-            message = f"this module knows only the legacy NVTX, which CUDA 12.9 removed; {_REMEDY}"
-            if self._knows_v3 or name == "FindCUDA.cmake":
-                return
-            if name == "FindCUDAToolkit.cmake":
-                yield source.finding(first.start(), message + ", and update or delete this copy")
-            else:
-                yield Link(source.place(first.start()), problem=message)
+        if not first:
             return
-        for command in source.derive(commands_of) if first else ():
-            if "nvtoolsext" in self._code[command.start : command.end].lower():
-                for link in self._in_command(command):
-                    yield self._in_context(command, link)
-
-    def _is_helper(self, name: str) -> bool:
-        """A project's own FindCUDA.cmake is ordinary code, unlike a copy of CMake's."""
-        return name == "FindCUDA.cmake" and "find_cuda_helper_libs" not in self._code.lower()
+        outdated = f"this module knows only the legacy NVTX, which CUDA 12.9 removed; {_REMEDY}"
+        if name == "FindCUDAToolkit.cmake":
+            # An old copy does harm only by hiding the target that would spare the legacy one.
+            if not self._knows_v3 and any(self._project.commands_with("CUDA::nvtx3")):
+                yield source.finding(first.start(), outdated + ", and update or delete this copy")
+        elif re.fullmatch(r"(?i)Find\w*NV(?:TX|Tool)\w*\.cmake", name):
+            if not self._knows_v3:
+                yield Link(source.place(first.start()), problem=outdated)
+        elif name != "FindCUDA.cmake" or "find_cuda_helper_libs" not in self._code.lower():
+            for command in source.derive(commands_of):
+                if "nvtoolsext" in self._code[command.start : command.end].lower():
+                    links = list(self._in_command(command))
+                    problems = [link for link in links if link.problem]
+                    yield from (self._in_context(command, link) for link in problems[:1] or links)
 
     def _in_context(self, command: Command, link: Link) -> Link:
         source = self._source
@@ -123,6 +119,19 @@ class CMakeLinks:
         source, link = self._source, Link(self._source.place(item.start()))
         if item["header"]:
             return self._header(command, item, link._replace(is_for_library=False))
+        component = "nvtx3" if self._has_target else "toolkit"
+        renamed = link._replace(edits=(source.edit(*item.span(), f"CUDA::{component}"),))
+        query = re.search(
+            r"\$<TARGET_(\w+):$", self._code[max(0, item.start() - 40) : item.start()]
+        )
+        if item["target"] and query and item[0] not in self._project.targets:
+            if query[1] == "EXISTS":
+                return renamed._replace(is_fallback=True)
+            if self._code.startswith(",INTERFACE_INCLUDE_DIRECTORIES", item.end()):
+                return renamed._replace(conditional=renamed.edits, is_for_library=False)
+            if query[1] != "NAME_IF_EXISTS":
+                problem = f"CUDA 12.9 removed {item[0]}, and NVTX3 has no file; remove this use"
+                return link._replace(problem=problem)
         is_copied = command.name in ("install", "file", "add_custom_command") and not item["flag"]
         if item[0] in self._project.targets or is_copied or command.first == "REMOVE_ITEM":
             return None
@@ -131,9 +140,8 @@ class CMakeLinks:
             return link._replace(problem=problem, is_fallback=self._knows_v3)
         if item[0] == _VARIABLE == command.first:
             return None
-        component = "nvtx3" if self._has_target else "toolkit"
         if command.parts and item["target"]:  # in the test of an `if`, `else` or `endif`
-            return link._replace(edits=(source.edit(*item.span(), f"CUDA::{component}"),))
+            return renamed
         roles = self._project.role(command, argument)
         if roles == {HARMLESS}:
             return None
@@ -164,6 +172,8 @@ class CMakeLinks:
                 )
             )
         is_listed = command.name in ("set", "list") and item["target"] and LINKED in roles
+        # What uses a variable of one item may take no more than one.
+        is_listed = is_listed and (self._has_target or command.values[1:] != [_TARGET])
         is_listed = is_listed or (item["windows"] and is_linked)
         if item[0] == _VARIABLE or not (roles == {LINKED} or is_listed or item["flag"]):
             problem = f"CUDA 12.9 removed {item[0]}, and this does more than link it; {_REMEDY}"
@@ -217,7 +227,7 @@ class CMakeLinks:
     def _optional(self, command: Command, item: re.Match[str]) -> tuple[list[Edit], str]:
         """The item in a form that is empty where the library is missing, and what that needs."""
         if item["target"]:
-            return [], f"$<TARGET_NAME_IF_EXISTS:{_TARGET}>"
+            return [], _IF_TARGET
         if item["variable"]:
             return [], _if_found(_VARIABLE)
         folders = [
@@ -238,6 +248,10 @@ class CMakeLinks:
     def _replace(
         self, command: Command, argument: Argument, item: re.Match[str], items: list[str]
     ) -> Edit:
+        if argument.value == _IF_TARGET:  # the new items need no test
+            if items:
+                return self._source.edit(argument.start, argument.end, " ".join(items))
+            return remove_word(self._source, self._code, argument.start, argument.end)
         if not items:
             return self._remove(command, argument, item)
         whole = self._code[argument.start : argument.end]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codemods.model.change import Finding
+from codemods.model.languages import GENERATED
 from codemods.model.source import Source
 from codemods.syntax import xml
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -13,6 +14,14 @@ from codemods.syntax.lists import remove_word
 
 from ._link import INTEROP_REMEDY, LOAD_REMEDY, UNIX_LIBRARY, WINDOWS_LIBRARY, Link
 from ._toolkit import is_v3
+from ._usage import API_FUNCTION, key_of, template_include
+
+# What comes before a name in a list of libraries: a key or a call, and perhaps other names.
+_LIBRARY_LIST = (
+    r"(?i)(?:links?|libs|librar(?:y|ies))"
+    r"""(?:["']?[ \t]*\+?[:=][ \t\w,]*|["'\s+:=(\[{,]+(?:[\w.+-]+["'][\s,]+["'])*(?<=["'])"""
+    r"""|"[^>]*>(?:\s*<listOptionValue[^>]*>)*\s*<listOptionValue[^>]*)\Z"""
+)
 
 
 def msbuild_links(source: Source) -> Iterator[Link]:
@@ -65,16 +74,23 @@ def pragma_links(source: Source) -> Iterator[Link]:
 
 
 def loads(source: Source) -> Iterator[Finding]:
-    """Where C++ opens the library at run time."""
-    pattern = r'\b(?:dlopen|LoadLibrary\w*)\s*\([^;"]{0,40}"[^"\n]{0,300}nvToolsExt'
-    for call in re.finditer(pattern, source.text) if "nvtx3" not in source.text else ():
-        if source.derive(code_of)[call.start()] != " ":
-            yield source.finding(call.start(), LOAD_REMEDY)
+    """Where C++ opens the library at run time, or else keeps its name for that."""
+    text, opens = source.text, r"\b(?:dlopen|LoadLibrary\w*)\s*\("
+    if "nvtx3" in text:
+        return
+    places = [
+        m.start() for m in re.finditer(rf'{opens}[^;"]{{0,40}}"[^"\n]{{0,300}}nvToolsExt', text)
+    ]
+    if not places and re.search(f'{opens}|"{API_FUNCTION}', text):
+        name = r'"(?:[^"\n]{0,300}/)?(?:libnvToolsExt\.so[.\d]*|nvToolsExt\d+_1\.dll)"'
+        places = [m.start() for m in re.finditer(name, text)]
+    yield from (source.finding(p, LOAD_REMEDY) for p in places if source.derive(code_of)[p] != " ")
 
 
 def foreign_links(source: Source) -> Iterator[Finding]:
     naming = (
-        r"""(?m)^(?![ \t]*(?:!|//[^#\n]*$|#\s))[^\n]*?(?:["':]|-l|#include <)(?:lib)?(nvToolsExt)"""
+        r"(?m)^(?![ \t]*(?:!|//[^#\n]*$|#\s(?!distutils)))[^\n]*?"
+        r"""(?:["':=]|-l|#include <|libraries[\w =,]* )(?:lib)?(nvToolsExt)"""
     )
     if "nvtx3" not in source.text and (match := re.search(naming, source.text)):
         message = f"CUDA 12.9 removed the legacy NVTX that this names; {INTEROP_REMEDY}"
@@ -84,9 +100,24 @@ def foreign_links(source: Source) -> Iterator[Finding]:
 
 
 def other_build_links(source: Source) -> Iterator[Finding]:
-    linking = rf"(?:{UNIX_LIBRARY}|{WINDOWS_LIBRARY}(?<=\.lib)|links\W[^\n]*nvToolsExt)\b"
-    for match in re.finditer(linking, source.text):
-        before = source.text[source.line_start(match.start()) : match.start()]
-        if not re.search(r"(?i)#|^\s*(?:rem\b|::|--\s)|\b(?:x?copy|cp|test|exist)\b", before):
+    text = source.text
+    if GENERATED in text[:1024]:
+        if "nvtx3" not in text and (flag := re.search(UNIX_LIBRARY, text)):
+            message = "this generated script links the library that CUDA 12.9 removed; "
+            yield source.finding(flag.start(), message + "run autoconf once its input is migrated")
+        return
+    if include := template_include(source):
+        message = "CUDA 12.9 removed this header; include it from nvtx3/, and run again"
+        yield source.finding(include.start(1), message, [key_of(source.path)])
+    linking = (
+        rf"(?:{UNIX_LIBRARY}|{WINDOWS_LIBRARY}(?<=\.lib))\b"
+        r"""|(?<![^\s"'=,])(?P<name>nvToolsExt(?:64_1)?)(?![^\s"',])"""
+    )
+    for match in re.finditer(linking, text):
+        start = match.start()
+        before = text[max(source.line_start(start), start - 2000) : start]
+        if re.search(r"(?i)#|^\s*(?:rem\b|::|--\s|//)|\b(?:x?copy|cp|test|exist)\b", before):
+            continue
+        if not match["name"] or re.search(_LIBRARY_LIST, text[max(0, start - 1000) : start]):
             message = "CUDA 12.9 removed this library; link dl in its place, or nothing on Windows"
-            yield source.finding(match.start(), message)
+            yield source.finding(start, message)

@@ -12,6 +12,7 @@ from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, outsid
 from . import LEGACY
 from ._link import KNOWS_V3, LOAD_REMEDY, Link
 from ._links_words import WORD
+from ._usage import API_FUNCTION
 
 _IS_BUILD = r"Extension|setup\(|\bload(?:_inline)?\(|set_source|Environment|linkopts|cc_\w+\(|nvcc"
 _LINKS = r"(?i)librar|libs?\b|link|ld_?flags"
@@ -69,8 +70,12 @@ def _is_computed(fragment: Fragment) -> bool:
     return bool(re.search(pattern, text) and fragment.host.derive(_is_build))
 
 
+def _calls_loaded_library(source: Source) -> bool:
+    return bool(re.search(_LOADS, source.text) and re.search(API_FUNCTION, source.text))
+
+
 def _is_loaded(source: Source, receivers: tuple[str, ...]) -> bool:
-    return bool(
+    return source.derive(_calls_loaded_library) or bool(
         receivers and re.search(rf"(?:{_LOADS})\(\s*{re.escape(receivers[0])}\b", source.text)
     )
 
@@ -104,13 +109,9 @@ def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: st
         return link._replace(problem=problem, is_fallback="nvtx3" in source.text)
     is_build = source.derive(_is_build)
     is_linked = is_build and (re.search(_LINKS, receivers) or _is_passed_on(source, fragment))
-    if (
-        is_build
-        and word[0] == fragment.text
-        and element
-        and not (is_linked or is_flag)
-        and word["name"]
-    ):
+    # A table of libraries may stand far from the code that builds with it.
+    may_be_linked = element if is_build else re.match(r"\W?libraries\b", receivers)
+    if may_be_linked and word["name"] == fragment.text and not (is_linked or is_flag):
         problem = 'if this is linked, write "dl" in its place: CUDA 12.9 removed the library'
         return None if re.search(_NOT_LINKED, receivers) else link._replace(problem=problem)
     is_checked = re.search(

@@ -24,7 +24,7 @@ from ._link import (
 
 _PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,;()\[\]]){0,300}?"""
 WORD = re.compile(
-    rf"(?<![^\s\"'=,;(\[])(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
+    rf"(?:(?<![^\s\"'=,;(\[])|(?<=\w:[-+]))(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
     rf"|(?P<windows>(?:-l|{_PATH}[/\\])?{WINDOWS_LIBRARY})|(?P<name>nvToolsExt)"
     r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]}\\`|&>])"
 )
@@ -41,6 +41,14 @@ _USE_DL = "CUDA 12.9 removed this library; link dl in its place"
 _PACKAGE = re.compile(
     r"(?:pkg-config|PKG_C\w+|AX_\w+|\bRequires|\bdependency\((?='nv))[^\n;|]{0,200}?"
     r"(?<![\w/-])(nvToolsExt)\b"
+)
+_FOLDER = re.compile(
+    r"""(?<![\w-])-L ?"?((?:\$\(\w+\)|\$\{\w+\}|\$\w|[\w/.+-])+)(?="?(?:[\s',;)]|$))"""
+)
+# What stands before a flag that is linked only where the library exists. A `)` follows the flag.
+_IF_EXISTS = (
+    r"\$\((?:if \$\(wildcard [^,\n]*libnvToolsExt\.so\),"
+    r"|test ! -e [^|\n]*libnvToolsExt\.so \|\| echo )$"
 )
 _EDITS_TEXT = r"\b(?:sed|grep|filter-out|subst)\b[^;|&]*$"
 
@@ -82,23 +90,21 @@ def _header_probes(source: Source) -> Iterator[Link]:
             yield Link(source.place(start), edits, is_for_library=False)
 
 
-def _has_dl(source: Source, word: re.Match[str]) -> bool:
+def _has_dl(source: Source, start: int, end: int) -> bool:
     """Whether `-ldl` is linked whenever this word is, and late enough to serve for it."""
-    code, (start, end) = word.string, shell.logical_line(source, word.start())
-    is_variable = source.language == MAKE and code[start] != "\t"
+    code, (line_start, line_end) = source.derive(shell.code_of), shell.logical_line(source, start)
+    is_variable = source.language == MAKE and code[line_start] != "\t"
     # An earlier mention in the same variable becomes `-ldl` itself.
     pattern = re.compile(rf"(?<![\w-])-l(?:dl{'|nvToolsExt' * is_variable})\b")
-    for other in pattern.finditer(
-        code, max(start, word.start() - 2000), min(end, word.end() + 2000)
-    ):
-        is_earlier = other.start() < word.start()
-        between = (
-            code[other.end() : word.start()] if is_earlier else code[word.end() : other.start()]
-        )
-        between = re.sub(r"\$\(\w+\)", "$", between)
+    for other in pattern.finditer(code, max(line_start, start - 2000), min(line_end, end + 2000)):
+        if start <= other.start() < end:
+            continue
+        is_earlier = other.start() < start
+        between = code[other.end() : start] if is_earlier else code[end : other.start()]
+        between = re.sub(r"\$[({]\w+[)}]", "$", between)
         if source.language == MESON:
             between = re.sub("[',]", " ", between)
-        if re.search(r"""[;,&|()\[\]"']""", between):
+        if re.search(r"""[;,&|()\[\]}"']""", between):
             continue
         # With --as-needed, a library serves only the objects before it.
         if all(each[0] in "-\\" for each in between.split()) if is_earlier else other[0] == "-ldl":
@@ -177,7 +183,9 @@ def _link(source: Source, word: re.Match[str]) -> Link | None:
         is_listed = variable and "lib" in variable[1].lower()
         holder = variable or re.search(r"\bfor\s+(\w+)\s+in\s[^;]*$", before)
         is_prefixed = holder and re.search(rf"-l[$(,{{]+{holder[1]}\b|\b{holder[1]}:%=-l%", code)
-        is_argument = re.search(r"(?:\s-l\w[\w,]*,|--library[= ](?:[\w,]*,)?|\s-l[\"'])$", before)
+        is_argument = re.search(
+            r"(?:\s-l\{?\w[\w,]*,|--library[= ](?:[\w,]*,)?|\s-l[\"'])$", before
+        )
         if is_argument or is_prefixed or (is_listed and re.search(r"-l[$%]|addprefix\s+-l", code)):
             return link._replace(edits=(source.edit(start, end, "dl"),))
         return link._replace(problem=_USE_DL) if is_listed else None
@@ -196,7 +204,11 @@ def _link(source: Source, word: re.Match[str]) -> Link | None:
 
 
 def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
-    code, (start, end), has_dl = word.string, word.span(), _has_dl(source, word)
+    code, (start, end) = word.string, word.span()
+    guard = re.search(_IF_EXISTS, code[max(0, start - 1000) : start])
+    if guard and code.startswith(")", end):
+        start, end = start - len(guard[0]), end + 1
+    has_dl = _has_dl(source, start, end)
     # A quoted path is one word, whatever spaces it has.
     head = re.search(
         r"""["']((?:/|[A-Z]:|\$\S*[/\\])[^"'\n=-]*[ (])$""", code[max(0, start - 300) : start]
@@ -224,7 +236,7 @@ def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
         or source.path.endswith((".am", ".pro", ".pri", ".pc", ".pc.in"))
     ):
         return link
-    folders = source.derive(_library_folders)
+    folders = _library_folders(source, start)
     is_make = source.language == MAKE
     beside_nvcc = (
         "$(dir $(shell command -v nvcc))../lib64"
@@ -250,9 +262,16 @@ def _flag(source: Source, word: re.Match[str], link: Link) -> Link:
     )
 
 
-def _library_folders(source: Source) -> list[str]:
-    found = re.findall(r"(?<![\w-])-L\s?\"?([^\s\"',;]+)", source.derive(shell.code_of))
-    return list(dict.fromkeys(found))
+def _library_folders(source: Source, offset: int) -> list[str]:
+    """Those that the link's own line searches, and those elsewhere that are named for CUDA."""
+    start, end = shell.logical_line(source, offset)
+    line = source.derive(shell.code_of)[max(start, offset - 2000) : min(end, offset + 2000)]
+    return list(dict.fromkeys([*_FOLDER.findall(line), *source.derive(_cuda_folders)]))
+
+
+def _cuda_folders(source: Source) -> list[str]:
+    found = dict.fromkeys(_FOLDER.findall(source.derive(shell.code_of)))
+    return [folder for folder in found if re.search(r"(?i)cuda|nv[tch]|toolkit", folder)][:8]
 
 
 def _remove(source: Source, start: int, end: int) -> Edit:

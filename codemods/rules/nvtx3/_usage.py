@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from codemods.model.change import Finding
-from codemods.model.languages import BUILD_LANGUAGES, CPP, FOREIGN, PYTHON_LANGUAGES
+from codemods.model.languages import BUILD_LANGUAGES, CPP, FOREIGN, OTHER_BUILD, PYTHON_LANGUAGES
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
@@ -60,6 +60,12 @@ def key_of(path: str) -> str:
     return f"nvtx3:{path}"
 
 
+def template_include(source: Source) -> re.Match[str] | None:
+    """A legacy include in a file that is no C++ yet, such as a generator's input."""
+    pattern = r'(?m)^[ \t]*#[ \t]*include[ \t]*[<"](nvToolsExt\w*\.h)'
+    return None if "nvtx3" in source.text else re.search(pattern, source.text)
+
+
 class Use(NamedTuple):
     path: str
     kind: str
@@ -92,6 +98,9 @@ class Usage:
         results = self._tree.each(uses_in, self.files)
         # A file that cannot be read holds back its links, through its own finding.
         uses = [Use(r.place.path, PLAIN, 0) if isinstance(r, Finding) else r for r in results]
+        for source in self._tree.find(["nvToolsExt"], [OTHER_BUILD]):
+            if include := template_include(source):
+                uses.append(Use(source.path, PLAIN, include.start(1)))
         return uses + list(self._callers())
 
     def _callers(self) -> Iterator[Use]:

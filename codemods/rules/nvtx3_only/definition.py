@@ -24,6 +24,7 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax import cmake, shell
 from codemods.syntax.comments import build_code_of
+from codemods.syntax.cpp.lexer import closing
 from codemods.syntax.lists import remove_element, remove_word
 from codemods.syntax.literals import fragments_of
 
@@ -132,7 +133,7 @@ def _in_python(source: Source, pattern: re.Pattern[str]) -> Iterator[tuple[int, 
         elif element and element.is_pair and not match[1]:  # ("NAME", value)
             start = source.text.rindex("(", 0, element.start)
             is_listed = source.text[:start].rstrip()[-1] in "[,"
-            end = start + len(element.siblings)
+            end = closing(source.derive(build_code_of), start) + 1
             yield offset, [remove_element(source, start, end)] if is_listed else []
         else:
             yield offset, [fragment.remove_element()] if element else []

@@ -1,2 +1,1 @@
-#!/bin/sh
 LIBS="$LIBS -lnvToolsExt"

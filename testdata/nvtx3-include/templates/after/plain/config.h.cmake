@@ -1,0 +1,2 @@
+#cmakedefine APP_PROFILE
+#include <nvtx3/nvToolsExt.h>

@@ -1,0 +1,2 @@
+#cmakedefine APP_PROFILE
+#include <nvToolsExt.h>

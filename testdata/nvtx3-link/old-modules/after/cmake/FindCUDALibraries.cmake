@@ -1,0 +1,1 @@
+find_cuda_helper_libs(nvToolsExt)

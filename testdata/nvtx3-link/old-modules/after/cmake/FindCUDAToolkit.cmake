@@ -1,0 +1,1 @@
+find_library(CUDA_nvToolsExt_LIBRARY NAMES nvToolsExt)

@@ -1,0 +1,3 @@
+import os
+
+print "Python 2", os.environ["NVTOOLSEXT_PATH"]

@@ -1,0 +1,5 @@
+project(tested CXX)
+set(MARKERS CUDA::nvToolsExt)
+if(TARGET ${MARKERS})
+  target_link_libraries(app ${MARKERS})
+endif()

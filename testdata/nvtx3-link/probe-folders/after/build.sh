@@ -1,0 +1,2 @@
+folders="-L`echo $dirs | sed 's/ / -L/g'` -L$MPI/lib -L$CUDA_HOME/lib64"
+g++ app.o $folders $(test ! -e $CUDA_HOME/lib64/libnvToolsExt.so || echo -lnvToolsExt) -ldl

@@ -1,0 +1,2 @@
+LDFLAGS = -L.
+LIBS = -lnvToolsExt

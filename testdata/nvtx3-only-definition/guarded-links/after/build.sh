@@ -1,0 +1,1 @@
+g++ app.o -ldl

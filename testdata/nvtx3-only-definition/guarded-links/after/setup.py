@@ -1,0 +1,4 @@
+def macros():
+    return dict(define_macros=[
+        ("OTHER", "1"),
+    ])

@@ -1,0 +1,2 @@
+A = $(if $(wildcard $(CUDA)/lib64/libnvToolsExt.so),-lnvToolsExt)
+B = $(if $(wildcard $(CUDA)/lib64/libnvToolsExt.so),-lnvToolsExt) -ldl

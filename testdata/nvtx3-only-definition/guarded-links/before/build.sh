@@ -1,0 +1,1 @@
+g++ app.o $(test ! -e $CUDA/lib64/libnvToolsExt.so || echo -lnvToolsExt) -ldl
