@@ -123,8 +123,12 @@ def _migrate(
     if writes and (count := api.recover(paths)):
         _tell([f"finished an interrupted write of {text.counted(count, 'file')}"])
     progress = text.ProgressBar() if sys.stderr.isatty() else None
-    plans = api.plan(paths, settings, progress)
-    verification = api.verify(plans, build_dir, progress) if build_dir is not None else None
+    try:
+        plans = api.plan(paths, settings, progress)
+        verification = api.verify(plans, build_dir, progress) if build_dir is not None else None
+    finally:
+        if progress:
+            progress.clear()  # or an error would start in the middle of its line
     is_refused = bool(verification and not verification.passed)
     writes &= not is_refused
     if writes:

@@ -93,11 +93,15 @@ class ProgressBar:
         self._next_draw = time.monotonic() + 0.5
         self._width = 0
 
-    def __call__(self, label: str, done: int, total: int) -> None:
-        if done == total and self._width:
+    def clear(self) -> None:
+        if self._width:
             sys.stderr.write("\r" + " " * self._width + "\r")
             self._width = 0
-        elif done < total and time.monotonic() >= self._next_draw:
+
+    def __call__(self, label: str, done: int, total: int) -> None:
+        if done == total:
+            self.clear()
+        elif time.monotonic() >= self._next_draw:
             self._next_draw = time.monotonic() + 0.1
             line = f"{label} [{'#' * (30 * done // total):-<30}] {done}/{total}"
             self._width = len(line)
