@@ -1,5 +1,6 @@
 """One place where a build asks for the legacy library."""
 
+import re
 from typing import NamedTuple
 
 from codemods.model.change import Edit, Place
@@ -10,6 +11,12 @@ LIBRARY_FILE = r"libnvToolsExt(?:\.(?:so[.\d]*\*?|a|dylib)|\$\{CMAKE_SHARED_LIBR
 WINDOWS_LIBRARY = r"(?i:nvToolsExt(?:32|64)_1(?:\.lib)?)"
 # The library with an ending that is computed, or is none of the above.
 ODD_LIBRARY = r"(?:-l|lib)?nvToolsExt(?:(?:32|64|_)?(?:\$|\.lib\b)|(?:32|64)\b)"
+_PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,;()\[\]]){0,300}?"""
+WORD = re.compile(
+    rf"(?:(?<![^\s\"'=,;(\[])|(?<=\w:[-+]))(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"
+    rf"|(?P<windows>(?:-l|{_PATH}[/\\])?{WINDOWS_LIBRARY})|(?P<name>nvToolsExt)"
+    r"|(?P<header>nvToolsExt\w*\.h))(?![^\s\"',;)\]}\\`|&>])"
+)
 HEADER = r"(?<!nvtx3/)\bnvToolsExt(?:Cuda|CudaRt|OpenCL|Sync)?\.h\b"
 # A test in a build file that shows that its author knows of NVTX3.
 KNOWS_V3 = r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy"

@@ -10,8 +10,7 @@ from codemods.syntax.lists import remove_word
 from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, outside_comments
 
 from . import LEGACY
-from ._link import KNOWS_V3, LOAD_REMEDY, Link
-from ._links_words import WORD
+from ._link import KNOWS_V3, LOAD_REMEDY, WORD, Link
 from ._usage import API_FUNCTION
 
 _IS_BUILD = r"Extension|setup\(|\bload(?:_inline)?\(|set_source|Environment|linkopts|cc_\w+\(|nvcc"
