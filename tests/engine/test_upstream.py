@@ -396,3 +396,17 @@ def test_a_bad_range_changes_nothing(moved, options, message):
     assert result.status == 2
     assert message in result.err
     assert snapshot(moved.app) == before
+
+
+def test_every_declarator_and_enumerator_is_followed(pair):
+    body = """
+        enum Axis { kX, kY = 2 };
+        typedef struct { int size; } Raw;
+        typedef void (*Callback)(int);
+        constexpr int kLow = 0, kHigh = 3;
+    """
+    expression = "geo::kY + geo::kHigh + geo::Raw().size + !geo::Callback()"
+    pair.start({"include/geo/kinds.h": code(body)}, {"main.cc": user("geo/kinds.h", expression)})
+    pair.step({"include/geo/kinds.h": code(body, "geo::plane")})
+
+    assert expression.replace("geo::", "geo::plane::") in pair.mend()

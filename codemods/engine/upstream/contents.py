@@ -32,7 +32,7 @@ def _declarator(word: str) -> re.Pattern[str]:
     after_key = rf"(?<=class {word})|(?<=struct {word})"
     before = "".join(rf"(?<!{mark}{word})" for mark in ("public ", "return ", "[.<(]", "->", "= "))
     before += rf"(?:(?<!::{word})|(?=\s*;))"  # a qualified name is declared only by `using`
-    after = r"(?!\s*(?:[<>*&,.]|::)| (?!final\b)[a-z])"
+    after = r"(?!\s*(?:[<>*&.]|::)| (?!final\b)[a-z])"
     return re.compile(rf"{word}\b(?<!\w{word})(?:{after_key}|{before}{after})")
 
 

@@ -43,7 +43,7 @@ class Resolver:
         """What the name meant, wherever it is compiled."""
         found = self.lookup.meant(source, offset, parts, is_qualifier)
         if macro := macro_at(source, offset):
-            if len(parts) == 1 and (not found or self._is_also_own(parts[0])):
+            if not found or (len(parts) == 1 and self._is_also_own(parts[0])):
                 sites = self._expansions(macro, {macro.name})
                 found = [
                     m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)

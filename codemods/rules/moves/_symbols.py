@@ -20,6 +20,7 @@ from codemods.syntax.cpp.names import (
     Path,
     Written,
     declaration_at,
+    parameter_end,
     qualified_at,
     statement_before,
     written_at,
@@ -47,6 +48,7 @@ class Symbols:
         self._is_copy = source.path in table.copies
         self._settled_from = len(self._code)
         self._reported: set[Path] = set()
+        self._parameters: dict[str, list[range]] = {}
         self._bare: dict[Path, list[tuple[Written, Outcome]]] = {}
 
     def follow(self, names: set[str]) -> Iterator[Outcome]:
@@ -83,12 +85,18 @@ class Symbols:
         declaration = declaration_at(self._outline, written) if in_code else None
         if declaration and declaration.kind != IMPORT:
             return self._declared(written, declaration)
+        before = statement_before(code, written.start)
         is_qualifier = code.startswith("::", skip_space(code, written.end)) or bool(
-            re.search(r"\bnamespace(?:\s+\w+\s*=)?\s*$", statement_before(code, written.start))
+            re.search(r"\bnamespace(?:\s+\w+\s*=)?\s*$", before)
         )
+        if in_code and len(parts) == 1 and not is_qualifier and self._is_parameter(written):
+            return None
         if len(parts) > 1 and parts[-1] == parts[-2]:  # a constructor, named after its class
             parts, is_destructor = parts[:-1], True
-        meanings = self._resolver.before(source, written.start, parts, is_qualifier)
+        # An alias is not declared until its end, so `using A = A;` names another `A`.
+        alias = re.search(rf"\busing\s+{parts[0]}\s*=[^=]*$", before)
+        offset = written.start - len(alias[0]) if alias else written.start
+        meanings = self._resolver.before(source, offset, parts, is_qualifier)
         moved = [m for m in meanings if self._is_moved(m, is_qualifier)]
         if (
             not meanings
@@ -118,6 +126,12 @@ class Symbols:
             return self._obstacle(move, written, re.sub(r"@\d+:\d+", "(local)", reason))
         if in_code and self._defines_member(written) and not self._may_define(written, old, new):
             return self._misplaced(move, written)
+        if (
+            in_code
+            and self._is_operand(written, old)
+            and not self._is_renamed_with_namespace(old, new)
+        ):
+            return self._misplaced(move, written)
         spelling = self._resolver.after(source, written.start, parts, old, new)
         if declaration and len(spelling) == 1:  # a using-declaration needs a qualifier
             spelling = ("", *new)
@@ -125,6 +139,19 @@ class Symbols:
         if outcome and in_code and len(parts) == 1 and new[-1:] == parts and not is_qualifier:
             self._bare.setdefault(old, []).append((written, outcome))
         return outcome
+
+    def _is_parameter(self, written: Written) -> bool:
+        """Lookup knows a parameter in its body's braces, but not in the head or without a body."""
+        name, code = written.parts[0], self._outline.code
+        if name not in self._parameters:
+            self._parameters[name] = [
+                range(each.end, parameter_end(code, each))
+                for offset in occurrences(code, name)
+                if (each := written_at(code, offset, name))
+                and (found := declaration_at(self._outline, each))
+                and found.kind == PARAMETER
+            ]
+        return any(written.start in reach for reach in self._parameters[name])
 
     def _keep_own(
         self, written: Written, meanings: list[Meaning], is_qualifier: bool
@@ -151,7 +178,7 @@ class Symbols:
         scope = self._resolver.lookup.path_of(source, declaration.scope)
         path = (*scope, *declaration.inner, written.parts[-1])
         move = table.names.get(path)
-        if declaration.kind == CLASS and (
+        if declaration.kind in (CLASS, ALIAS) and (
             rival := self._resolver.clash(source, written.start, path)
         ):
             message = f"{rival.old} is now {rival.new}, which this declares too; rename this one"
@@ -183,6 +210,13 @@ class Symbols:
             return True  # a specialization
         is_use = re.search(r"[=(]|\b(?:using|typedef|namespace)\b", before)
         return not is_use and bool(_MEMBER_DEFINITION.match(self._code, written.end))
+
+    def _is_operand(self, written: Written, old: Path) -> bool:
+        """Of an operator that is found only because it shares the type's namespace."""
+        scope = self._outline.at(written.last)
+        is_beside = scope.head.kind == NAMESPACE and scope.parent and scope.path == old[:-1]
+        before = statement_before(self._outline.code, written.start)
+        return bool(is_beside and re.search(r"(?<!::)\boperator\b[^()]*\([^()]*$", before))
 
     def _may_define(self, written: Written, old: Path, new: Path) -> bool:
         here = self._outline.at(written.last).path

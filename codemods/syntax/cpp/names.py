@@ -15,6 +15,7 @@ from codemods.syntax.cpp.heads import (
 )
 from codemods.syntax.cpp.lexer import (
     IDENTIFIER,
+    closing,
     flatten,
     is_word_at,
     opening,
@@ -37,6 +38,9 @@ _KEYWORDS = frozenset(
 )
 _QUALIFIED = re.compile(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
 _WINDOW = 512
+# These are matched against flattened text.
+_EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
+_NO_DECLARATORS = r"\b(?:return|throw|case|else|new|delete|using|template|operator)\b|(?<!:):(?!:)"
 
 
 class Written(NamedTuple):
@@ -56,7 +60,7 @@ class Declaration(NamedTuple):
 
 
 def written_at(code: str, offset: int, name: str) -> Written | None:
-    """None for a member, a destructor and a part of a pasted token."""
+    """None for a bare member, a label, a destructor and a part of a pasted token."""
     parts, start = [name], offset
     token, position = token_before(code, start)
     while token == "::":
@@ -73,9 +77,31 @@ def written_at(code: str, offset: int, name: str) -> Written | None:
         start = word_start
         token, position = token_before(code, start)
     end = offset + len(name)
-    if token in (".", "->", "~", "#") or code.startswith("##", skip_space(code, end)):
+    is_member = token == "." or (token == "->" and not _starts_return_type(code, position))
+    if token == "," and re.search(r"offsetof\s*\([^()]*$", statement_before(code, start)):
+        is_member = True
+    is_label = token == "goto" or (token in ";{}" and re.match(":(?!:)", code[end : end + 2]))
+    is_pasted = token == "#" or code.startswith("##", skip_space(code, end))
+    if is_pasted or is_label or token == "~" or (is_member and len(parts) == 1):
         return None
     return Written(tuple(reversed(parts)), start, offset, end)
+
+
+def _starts_return_type(code: str, arrow: int) -> bool:
+    """Whether the `->` follows the head of a function or a lambda."""
+    before = statement_before(code, arrow)
+    qualifiers = r"(?:\s|&|\b(?:const|mutable|constexpr|noexcept(?:\s*\([^()]*\))?))*$"
+    head = re.sub(qualifiers, "", before, count=1)
+    if not head.endswith(")"):
+        return False
+    name = head[: opening(head, len(head) - 1)].rstrip()
+    if name.endswith("]") and not name.endswith("operator[]"):
+        return not re.search(
+            r"[)\]]$|\w$(?<!\breturn)", name[: opening(name, len(name) - 1)].rstrip()
+        )
+    return bool(
+        re.search(r"\bauto(?:\s+[\w:~]*|\s+[\w:]+<.*>[\w:]*)\s*$", name) or "operator" in name
+    )
 
 
 def _ends_before(code: str, word: str, start: int) -> bool:
@@ -141,9 +167,30 @@ def declaration_at(outline: Outline, written: Written) -> Declaration | None:
         return Declaration(ALIAS, scope, qualified_at(before, typedef.end()))
     if previous in "{," and scope.head.kind == ENUM:
         return Declaration(VALUE, scope.parent if scope.head.is_inline and scope.parent else scope)
-    if following and following in ";=,(){[:" and _follows_a_type(before, previous):
+    if not following or following not in ";=,(){[]:>":
+        return None
+    if template := re.search(r"\btemplate\s*<([^<>]*)$", before):
+        return _parameter(outline, written) if _follows_a_type(template[1], previous) else None
+    if re.search(r"\[(?:[^\[\]]*,)?[\s&]*$", before) and re.match(
+        "=(?!=)", code[after : after + 2]
+    ):
+        return _parameter(outline, written)  # a lambda's capture
+    is_in_expression = is_nested and (not scope.holds_declarations or "=" in flatten(before))
+    if is_in_expression and re.search(r"\w[*&]$", before):
+        return None  # as in `f(a*name)`
+    if re.search(r"\bauto[\s&]*\[[\w\s,]*$", before) or (
+        following not in "]>" and (_follows_a_type(before, previous) or _follows_a_name(before))
+    ):
         return _parameter(outline, written) if is_nested else Declaration(VALUE, scope)
     return None
+
+
+def _follows_a_name(before: str) -> bool:
+    """As in `int a = 1, name`."""
+    flat = flatten(before) if before.rstrip("*& \t\n").endswith(",") else ""
+    return not re.search(_NO_DECLARATORS, flat) and bool(
+        re.fullmatch(_EARLIER_DECLARATOR, flat, re.S)
+    )
 
 
 def _follows_a_type(before: str, previous: str) -> bool:
@@ -152,7 +199,7 @@ def _follows_a_type(before: str, previous: str) -> bool:
     # `T* name` and `T<U> name`, but not `x = a * name`.
     item = re.split(r"[(,]", re.sub(r"<[^<>]*(?:<[^<>]*>[^<>]*)*>", " ", before))[-1]
     is_type = re.fullmatch(r"\s*[A-Za-z_:][\w:\s]*[*&\s]*", item) and "return" not in item
-    is_spaced_operator = re.search(r"\s[*&]+\s+$", before)
+    is_spaced_operator = re.search(r"(?<![>\s])\s+[*&>]+\s+$", before)
     return previous in ("*", "&", ">") and bool(is_type) and not is_spaced_operator
 
 
@@ -162,6 +209,16 @@ def _parameter(outline: Outline, written: Written) -> Declaration:
     if body and body[0] == "{":
         return Declaration(PARAMETER, outline.at(body.end()))
     return Declaration(PARAMETER, Scope(outline.code, outline.at(written.last), written.last))
+
+
+def parameter_end(code: str, written: Written) -> int:
+    """Where a parameter, or a variable in the head of a `for` or an `if`, goes out of reach."""
+    position, before = written.end, statement_before(code, written.start)
+    if before.count("(") > before.count(")"):
+        position = closing(code, code.rfind("(", 0, written.start))
+        position = max(position, written.end)
+    end = re.compile("[{;]").search(code, position)
+    return closing(code, end.start()) if end and end[0] == "{" else end.start() if end else position
 
 
 class Statement(NamedTuple):
@@ -192,22 +249,40 @@ def statements_in(scope: Scope) -> Iterator[Statement]:
 def namespace_names(outline: Outline) -> Iterator[tuple[Path, Statement]]:
     """The qualified names that a file declares at namespace level, but for forward declarations."""
     for scope in outline.declarative_scopes(with_classes=False):
+        previous = None
         for statement in statements_in(scope):
-            if name := _declared_name(scope.code, statement):
-                yield (*scope.path, name), statement
+            body, text = statement.body, scope.code[statement.start : statement.head_end]
+            if previous and not scope.code[previous.end + 1 : statement.start].strip():
+                names = _listed(text)  # as in `typedef struct {} name;`
+            else:
+                names = _declared_names(text, body)
+            if body and body.head.kind == ENUM and body.head.is_inline:
+                names += _listed(scope.code[body.start + 1 : body.end])
+            yield from (((*scope.path, name), statement) for name in names)
+            previous = body if body and body.head.kind in (CLASS, ENUM) else None
 
 
-def _declared_name(code: str, statement: Statement) -> str | None:
-    text = code[statement.start : statement.head_end]
-    if not statement.body and (match := re.match(r"using\s+(?!namespace\b)([\w:\s]+)", text)):
-        return match[1].rpartition(":")[2].strip()
-    head = statement.body.head if statement.body else read_head(text)
-    if head.kind == FUNCTION or (statement.body and head.kind in (CLASS, ENUM)):
+def _listed(text: str) -> list[str]:
+    """The names in a list of enumerators, or of declarators without their type."""
+    return re.findall(rf"(?:^|,)[\s*&]*({IDENTIFIER})\s*(?=[=,\[{{]|$)", flatten(text))
+
+
+def _declared_names(text: str, body: Scope | None) -> list[str]:
+    if not body and (match := re.match(r"using\s+(?!namespace\b)([\w:\s]+)", text)):
+        return [match[1].rpartition(":")[2].strip()]
+    if pointer := re.match(
+        r"[^(=<]*(?:<[^()]*>[^(=<>]*)?\(\s*(?:\w+\s*)?(?:::)?[*&]\s*(\w+)\s*\)\s*[(\[]", text
+    ):
+        return [pointer[1]]
+    head = body.head if body else read_head(text)
+    if head.kind == FUNCTION or (body and head.kind in (CLASS, ENUM)):
         is_macro_call = head.kind == FUNCTION and head.name[-1].isupper()
         is_special = re.match(r"template\s*<\s*>", text) or re.search(r"\boperator\b", text)
-        return head.name[0] if len(head.name) == 1 and not (is_macro_call or is_special) else None
-    if statement.body or (head.kind in (CLASS, ENUM) and "typedef" not in text):
-        return None
-    words = re.findall(r"[\w:]+", flatten(text).partition("=")[0])
+        is_plain = len(head.name) == 1 and not (is_macro_call or is_special)
+        return list(head.name) if is_plain else []
+    if body or (head.kind in (CLASS, ENUM) and "typedef" not in text):
+        return []
+    first, _, others = flatten(text).partition(",")
+    words = re.findall(r"[\w:]+", first.partition("=")[0])
     is_plain = len(words) > 1 and words[-1].isidentifier() and "namespace" not in words
-    return words[-1] if is_plain else None
+    return [words[-1], *_listed(others)] if is_plain else []

@@ -1,0 +1,5 @@
+#include <geo/point.h>
+
+namespace geo {
+bool operator!(Point point);
+}

@@ -1,0 +1,5 @@
+#include <tvm/runtime/nvtx.h>
+
+namespace tvm::support {
+using NVTXScopedRange = runtime::NVTXScopedRange;
+}
