@@ -8,9 +8,11 @@ from codemods.model.change import Edit
 from codemods.model.languages import (
     CMAKE,
     CPP,
+    FOREIGN,
     MAKE,
     MESON,
     MSBUILD,
+    OTHER_BUILD,
     PYTHON_LANGUAGES,
     is_unit,
     language_of,
@@ -26,12 +28,16 @@ from ._outcome import Outcome
 from ._paths import PATH_MARKS, Match, explain
 from ._table import Table
 
-_DOTTED = re.compile(r"(?<![^\s;,=:<>'\[\]])[^\s;,=:<>'\[\].]*\.[^\s;,=:<>'\[\]]*", re.A)
+_DOTTED = re.compile(
+    r"(?<![^\s;,=:<>'\[\]])(?:\"?\$\{\w+:[-=][^\s{}]*\})?[^\s;,=:<>'\[\].]*\.[^\s;,=:<>'\[\]]*",
+    re.A,
+)
 # A path, with the variables in front of it.
 _WORD = re.compile(
-    r"(?<![\w.+@/\\$-])((?:\$\{[^{}\n]*\}|\$\([^()\n]*\)|\$\w+|@\w+@|\{\w*\}|%s|\"(?=/)|[\w.+/\\-]*(?=\$))*?)"
+    r"(?<![\w.+@/\\$-])((?:\$(?:ENV)?\{[^{}\n]*\}|\$\([^()\n]*\)|\$\w+|@\w+@|\{\w*\}|%s|\"(?=/)|[\w.+/\\-]*(?=\$))*?)"
     r"((?:(?<![})\"])|(?=[/\\a-z]))[\w\x80-\xff.+@/\\-]*\.\w+)(?![\w./\\-])"
 )
+_READ_ONLY = (FOREIGN, OTHER_BUILD)
 _LIST_COMMANDS = {"list": 2, "target_sources": 1, "set": 1, "file": 2}
 _KEYWORD = re.compile(r"[A-Z_]+")
 _MODULE_DOCSTRING = re.compile(r'\A(?:(?:#[^\n]*)?\n)*r?""".*?"""', re.S)
@@ -48,6 +54,9 @@ def follow_entries(table: Table, source: Source) -> Iterator[Outcome]:
     if source.language in PYTHON_LANGUAGES:
         yield from _python(table, source)
         return
+    if source.language in _READ_ONLY:
+        yield from _read_only(table, source)
+        return
     code = build_code_of(source)
     entries = list(_entries(table, source, code))
     gone = {entry.start for entry in entries if _is_gone(entry.match)}
@@ -55,12 +64,30 @@ def follow_entries(table: Table, source: Source) -> Iterator[Outcome]:
         if source.language not in (CMAKE, MSBUILD) and shell.is_prose(source, entry.start):
             continue
         edits = None
+        line = source.text[source.line_start(entry.start) : entry.start]
+        if re.search(r"#\s*include", line) and (names := table.names_in(source.text)):
+            move = entry.match.move
+            message = f"this C++ names {move.old} and {names[0]}, which moved; migrate it by hand"
+            yield Outcome.obstacle(table, source, move, "include", entry.start, message)
+            continue
         if _is_gone(entry.match) and source.language == CMAKE:
             edits = _drop_from_cmake(source, entry, gone)
         elif _is_gone(entry.match):
             edits = _drop_from_words(source, code, entry)
         if edits != []:
             yield from _outcomes(table, source, entry, edits)
+
+
+def _read_only(table: Table, source: Source) -> Iterator[Outcome]:
+    """Bindings, and builds whose syntax is not understood."""
+    code = re.sub(r"(?m)^\s*(?:#|//)(?!.*include).*", lambda line: " " * len(line[0]), source.text)
+    for entry in _entries(table, source, code):
+        move = entry.match.move
+        fate = f"is now {move.new}" if move.new else "is gone"
+        message = f"{move.old} {fate}, and this file is not one that nvtx-migrate can edit"
+        topic = "source" if is_unit(move.old) else "include"
+        if not entry.match.doubt:
+            yield Outcome(move, topic, source.finding(entry.start, f"{message}; mend it by hand"))
 
 
 def _is_gone(match: Match) -> bool:
@@ -129,6 +156,8 @@ def _drop_from_cmake(source: Source, entry: _Entry, gone: set[int]) -> list[Edit
     ]
     if command.name in ("add_custom_command", "configure_file", "execute_process"):
         return None
+    if command.name == "set" and not items and _is_needed(source, command.first):
+        return None
     if items or command.name == "foreach" or (command.name == "set" and len(others) == 1):
         return removal
     if command.name == "set":
@@ -137,6 +166,22 @@ def _drop_from_cmake(source: Source, entry: _Entry, gone: set[int]) -> list[Edit
         cmake.delete_commands(source, [command])
         if command.name in ("list", "target_sources")
         else None
+    )
+
+
+def _is_needed(source: Source, variable: str) -> bool:
+    """Whether a command would lack its one file if the variable were empty."""
+    commands, use = source.derive(cmake.commands_of), f"${{{variable}}}"
+    if any(c.name == "list" and c.values[:2] == ["APPEND", variable] for c in commands):
+        return False
+    return any(
+        c.name in ("set_source_files_properties", "set_property", "configure_file")
+        or (
+            c.name in ("add_library", "add_executable")
+            and all(value == use or _KEYWORD.fullmatch(value) for value in c.values[1:])
+        )
+        for c in commands
+        if use in c.values
     )
 
 
@@ -155,7 +200,8 @@ def _drop_properties(
     words = [word for setting in settings for word in re.split(r"[; ]+", setting) if word]
     are_flags = name in ("COMPILE_FLAGS", "COMPILE_OPTIONS") and all(w[:2] == "-D" for w in words)
     is_single = command.name == "set_property" or len(settings) == 1
-    if not match.move.header or not re.search("COMPILE_DEFINITIONS|-D", " ".join(values)):
+    is_inherited = re.search("COMPILE_DEFINITIONS|INCLUDE_DIR|-[DI]|-isystem", " ".join(values))
+    if not match.move.header or not is_inherited:
         return removal if has_files else cmake.delete_commands(source, [command])
     if not is_single or not (name == "COMPILE_DEFINITIONS" or are_flags):
         return None
@@ -185,6 +231,9 @@ def _drop_from_words(source: Source, code: str, entry: _Entry) -> list[Edit] | N
         return [remove_element(source, start, end)] if is_item else None
     line_start, line_end = shell.logical_line(source, start)
     before, after = code[line_start:start], code[end:line_end]
+    function = re.search(r"\$[({]([a-z-]+)\s+$", before) if source.language == MAKE else None
+    if function and after.startswith((",", ")", "}")):
+        return [] if function[1] in ("wildcard", "filter", "filter-out") else None
     is_rule = source.language == MAKE and re.match(r"[^=\t]*:(?!=)", before + after)
     has_company = re.search(
         r"\.(?:c|cc|cpp|cxx|cu|o)\b(?!:)",
@@ -197,6 +246,10 @@ def _drop_from_words(source: Source, code: str, entry: _Entry) -> list[Edit] | N
         and after.strip() in ("", ")")
         and source.language == MAKE
     ):
+        for block in shell.blocks_around(source, start):  # those that are left empty go too
+            rest = code[source.next_line(block.start) : line_start] + code[line_end : block.end]
+            if rest.strip() == "endif":
+                line_start, line_end = block.start, block.end
         return [source.delete_lines(line_start, line_end)]
     in_array = re.search(
         r"=\([^()]*$", re.sub(r"\$\([^()]*\)", "", code[max(0, start - 8192) : start])
@@ -213,12 +266,27 @@ def _drop_from_words(source: Source, code: str, entry: _Entry) -> list[Edit] | N
 def _python(table: Table, source: Source) -> Iterator[Outcome]:
     text = _MODULE_DOCSTRING.sub("", source.text, 1)  # which is not worth loading a parser for
     words = {w for w in words_in(text, PATH_MARKS) if table.paths.may_occur_in(w) or is_unit(w)}
-    quoted = "|".join(rf"(?<![<]){re.escape(word)}(?!>)" for word in words)
+    quoted = "|".join(rf"(?<![<]){re.escape(word)}(?!>[^\"'])" for word in words)
     if not words or not outside_comments(source, quoted):
         return
     for fragment in source.derive(fragments_of):
         if not fragment.is_code and "==" not in fragment.literal.receivers:
             yield from _in_string(table, source, fragment)
+
+
+def _drop_element(source: Source, fragment: Fragment) -> list[Edit] | None:
+    element = fragment.literal.element
+    assert element
+    before, after = source.text[: element.start].rstrip(), source.text[element.end :]
+    if before.endswith("{") and (close := re.match(r"[\s,]*\}", after)):  # `{}` is no set
+        return [source.edit(len(before) - 1, element.end + close.end(), "set()")]
+    return [fragment.remove_element()]
+
+
+def _in_pieces(table: Table, source: Source, fragment: Fragment, match: Match) -> Iterator[Outcome]:
+    """A path that is not written as one can be dropped, but not respelled."""
+    removal = _drop_element(source, fragment) if _is_gone(match) else None
+    return _outcomes(table, fragment, _Entry(0, 0, 0, match._replace(spelling=None)), removal)
 
 
 def _in_string(table: Table, source: Source, fragment: Fragment) -> Iterator[Outcome]:
@@ -228,6 +296,10 @@ def _in_string(table: Table, source: Source, fragment: Fragment) -> Iterator[Out
         source.text[element.start : part.end] if element else source.text[part.start : part.end]
     )
     is_built = PLACEHOLDER in text or (element and not element.is_literal)
+    label = element and re.fullmatch(r"(@[\w.-]+/)(/[\w./+-]+):([\w./+-]+)", text)  # Bazel's
+    if label and (match := table.paths.match(source, f"{label[2]}/{label[3]}", label[1], '"')):
+        yield from _in_pieces(table, source, fragment, match)
+        return
     if element and is_built and "/" not in text and language_of(text) == CPP:
         # `os.path.join(root, "src", "name.cc")`: the path is in pieces.
         pieces = re.findall(r"[\"']([\w./+-]+)[\"']", source.text[element.start : element.end])
@@ -235,10 +307,7 @@ def _in_string(table: Table, source: Source, fragment: Fragment) -> Iterator[Out
             source, "/" + "/".join(pieces), around.split('"')[0].split("'")[0], '"'
         )
         if match:
-            removal = [fragment.remove_element()] if _is_gone(match) else None
-            yield from _outcomes(
-                table, fragment, _Entry(0, 0, 0, match._replace(spelling=None)), removal
-            )
+            yield from _in_pieces(table, source, fragment, match)
         return
     variable = re.sub(r"[\w./+-]*$", "", around) if is_built else ""
     variable = variable if re.search(r"\w\w", variable) else ""
@@ -251,7 +320,7 @@ def _in_string(table: Table, source: Source, fragment: Fragment) -> Iterator[Out
             continue  # a sentence that mentions the file
         removal = None
         if _is_gone(entry.match) and is_whole and element:
-            removal = [fragment.remove_element()]
+            removal = _drop_element(source, fragment)
         elif _is_gone(entry.match) and sum(map(is_unit, words)) > 1:
             removal = [remove_word(fragment, text, entry.start, entry.end)]
         yield from _outcomes(table, fragment, entry, removal)

@@ -95,6 +95,8 @@ class PathMatcher:
             return None
         found = self._beside(source, spelled, own) if delimiter != "<" and not variable else None
         found = found or self._by_name(source, spelled, variable, is_include, bool(own))
+        if not found and re.search(r"\w/(?:\.\.?)?/", spelled) and ":" not in spelled:
+            found = self._by_name(source, posixpath.normpath(spelled), variable, is_include, False)
         found = found or (None if own else self._stale(source, spelled, variable, is_include))
         return found._replace(spelling=lead + found.spelling) if found and found.spelling else found
 
@@ -145,12 +147,15 @@ class PathMatcher:
         is_searched = posixpath.basename(root.rstrip("/")) in _SEARCH_FOLDERS
         if is_searched and library and library in tail.split("/")[:-1]:
             return ""
+        if (
+            not (is_searched or is_include or prefix.strip("./"))
+            and (doubt := _doubt_of_folder(source, library, variable, root, tail)) is not None
+        ):
+            return doubt
         if variable:
             if not is_searched or (root and prefix.strip("./")):
                 return None
-            names = "|".join(re.findall(r"[A-Za-z_]\w+", variable)) or "(?!)"
-            setting = re.findall(rf"\b(?:{names})\b[ \t:?]*[= ][^\n/]?[^\n]*", source.text)
-            settings = "\n".join(line for line in setting if tail not in line)
+            settings = "\n".join(_settings(source, variable, tail))
             if mentions(f"{variable} {prefix} {settings}", library):
                 return ""
             is_open = not settings and not prefix.strip("./") and mentions(source.text, library)
@@ -191,6 +196,31 @@ class PathMatcher:
             if any(path.startswith(top + "/") for path in self._present):
                 return Match(Move("source", tail), None, _STALE)
         return None
+
+
+def _settings(source: Source, variable: str, tail: str) -> list[str]:
+    """The lines that may give the variable its value."""
+    names = "|".join(re.findall(r"[A-Za-z_]\w+", variable)) or "(?!)"
+    lines = re.findall(rf"\b(?:{names})\b[ \t:?]*[= ][^\n/]?[^\n]*", source.text)
+    return [line for line in lines if tail not in line]
+
+
+def _doubt_of_folder(
+    source: Source, library: str, variable: str, root: str, tail: str
+) -> str | None:
+    """For a path that starts deep in the upstream, as its folder is written somewhere else."""
+    folder = re.compile(rf"(?<![\w-]){re.escape(root.rstrip('/'))}/?(?![\w./-])")
+
+    def leads_there(line: str) -> bool:
+        return bool(folder.search(line)) and mentions(line, library)
+
+    if settings := _settings(source, variable, tail):
+        return "" if all(map(leads_there, settings)) else None
+    if variable:
+        is_open = mentions(variable, library) and mentions(variable, posixpath.basename(root[:-1]))
+    else:
+        is_open = any(map(leads_there, source.text.split("\n")))
+    return "its folder is written elsewhere" if is_open else None
 
 
 def _respell(move: Move, root: str, has_prefix: bool) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from codemods.model.errors import Unreadable
-from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
+from codemods.model.languages import BUILD_LANGUAGES, CPP, FOREIGN, OTHER_BUILD, PYTHON_LANGUAGES
 from codemods.model.moves import NAME_KINDS, Move, Moves, words_in
 from codemods.model.prefixes import nearest
 from codemods.model.source import Source
@@ -70,7 +70,12 @@ class Table:
 
     @cached_property
     def build_files(self) -> list[Source]:
-        return [s for s in self._find(BUILD_LANGUAGES) if self.paths.may_occur_in(s.text)]
+        return [
+            source
+            for source in self._find((*BUILD_LANGUAGES, FOREIGN, OTHER_BUILD))
+            # A TOML file may be the list of the moves.
+            if not source.path.endswith(".toml") and self.paths.may_occur_in(source.text)
+        ]
 
     def _may_hold_cpp(self, source: Source) -> bool:
         included = re.findall(r"(?:#\s*i(?:nclude|mport)|__has_include)[^\n]*", source.text)

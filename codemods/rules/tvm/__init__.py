@@ -17,6 +17,6 @@ def wakes(source: Source, options: Options) -> bool:
     text = source.text
     if source.language == CMAKE and GATE not in text and re.search(r"(?i)\btvm", text):
         return bool(re.search(r"(?i)add_subdirectory|FetchContent|CPMAdd|nvtx", text))
-    return bool(
+    return "TVM_RUNTIME_NVTX_H_" in text or bool(
         re.search(r"nvtx\.(?:cc|o|h(?<!cuda/nvtx\.h))\b|NVTXScope(?<!support::NVTXScope)", text)
     )

@@ -13,12 +13,25 @@ Example:
     +#include <tvm/support/cuda/nvtx.h>
 """
 
+import re
 from collections.abc import Iterator
 
 from codemods.model.change import Result
+from codemods.model.languages import CPP
 from codemods.model.tree import Tree
 from codemods.rules.moves._follow import results_for
 
+from ._checkout import Checkout
+
+_OLD_GUARD, _NEW_GUARD = "TVM_RUNTIME_NVTX_H_", "TVM_SUPPORT_CUDA_NVTX_H_"
+
 
 def check(tree: Tree) -> Iterator[Result]:
-    return results_for(tree, "tvm", "include")
+    yield from results_for(tree, "tvm", "include")
+    checkout = tree.shared(Checkout)
+    for source in () if checkout.is_off else tree.find([_OLD_GUARD], [CPP]):
+        test = re.search(rf"(?m)^[ \t]*#\s*(?:el)?if.*\b{_OLD_GUARD}\b", source.text)
+        is_own = re.search(rf"define\s+{_OLD_GUARD}\b", source.text)
+        if test and not is_own and _NEW_GUARD not in source.text:
+            message = f"the header's guard is now {_NEW_GUARD}; test for that"
+            yield source.finding(test.end() - len(_OLD_GUARD), message)

@@ -1,0 +1,1 @@
+HEADERS = ["<tvm/support/cuda/nvtx.h>"]

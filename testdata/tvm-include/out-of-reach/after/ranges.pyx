@@ -1,0 +1,3 @@
+# Wraps tvm/runtime/nvtx.h.
+cdef extern from "tvm/runtime/nvtx.h":
+    pass

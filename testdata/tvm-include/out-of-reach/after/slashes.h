@@ -1,0 +1,1 @@
+#include "tvm/support/cuda/nvtx.h"

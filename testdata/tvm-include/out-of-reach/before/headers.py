@@ -1,0 +1,1 @@
+HEADERS = ["<tvm/runtime/nvtx.h>"]

@@ -1,0 +1,1 @@
+SRCS = $(filter-out $(TVM)/src/runtime/nvtx.cc,$(ALL))

@@ -1,0 +1,1 @@
+c++ main.cc -o main

@@ -1,0 +1,2 @@
+set(PARTS module.cc nvtx.cc)
+list(TRANSFORM PARTS PREPEND ${TVM_HOME}/src/runtime/)

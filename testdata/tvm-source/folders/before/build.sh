@@ -1,0 +1,1 @@
+c++ main.cc "${TVM_HOME:-../tvm}/src/runtime/nvtx.cc" -o main

@@ -1,0 +1,1 @@
+EXTRA = {"3rdparty/tvm/src/runtime/nvtx.cc"}
