@@ -49,7 +49,7 @@ class Checkout:
         """What the fork declares in the header moves with it."""
         try:
             names = namespace_names(self._tree.shared(IncludeGraph).outline(header))
-            return [path[-1] for path, _ in names if path[:-1] == OLD_NAMESPACE]
+            return ["::".join(path[2:]) for path, _ in names if path[:2] == OLD_NAMESPACE]
         except Unreadable:
             return []
 

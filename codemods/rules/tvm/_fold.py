@@ -7,9 +7,10 @@ from typing import NamedTuple
 from codemods.model.change import Edit
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.rules.moves._losses import namespace_references
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
-from codemods.syntax.cpp.heads import CLASS, FUNCTION, NAMESPACE, Head, read_head
+from codemods.syntax.cpp.heads import CLASS, FUNCTION, LINKAGE, NAMESPACE, Head, read_head
 from codemods.syntax.cpp.includes import delete_includes, includes_of
 from codemods.syntax.cpp.lexer import closing, code_of, directives_of, skip_space, split_arguments
 from codemods.syntax.cpp.names import Path, Statement, namespace_names, statements_in
@@ -85,6 +86,7 @@ class Fold:
     def edits(self) -> list[Edit]:
         header, source = self._header, self._source
         edits, folded = [], {}
+        self._require_own_declarations()
         if source:
             definitions: dict[object, list[_Function]] = {}
             for function in self._definitions(source):
@@ -111,6 +113,25 @@ class Fold:
             code = code[:start] + text + code[end:]
         self._require_self_contained(code)
         return edits + self._without_base(code)
+
+    def _require_own_declarations(self) -> None:
+        """A class or a namespace that other files share would be torn in two."""
+        header, outline = self._header, self._outline
+        own = {path[-1] for path, _ in namespace_names(outline)}
+        for found in re.finditer(r"\b(?:class|struct|union)\s+(\w+)\s*;", outline.code):
+            scope = outline.at(found.start())
+            is_here = scope.head.kind == NAMESPACE and scope.path[:2] == OLD_NAMESPACE
+            if is_here and found[1] not in own:
+                reason = f"it declares {found[1]}, which stays in tvm::runtime"
+                raise Uncertain(header, found.start(), reason)
+        for scope in outline.declarative_scopes(with_classes=False):
+            is_nested = scope.path[:2] == OLD_NAMESPACE and scope.path[2:]
+            for path in sorted(self._graph.users([header.path])) if is_nested else ():
+                user = self._graph.tree.read(path)
+                if user and user not in (header, self._source):
+                    for offset in namespace_references(user.derive(code_of), scope.path[-1]):
+                        reason = f"this names {scope.path[-1]}, a namespace that moves with it"
+                        raise Uncertain(user, offset, reason)
 
     def _definitions(self, source: Source) -> Iterator[_Function]:
         outline = self._graph.outline(source)
@@ -160,6 +181,11 @@ class Fold:
         """The declaration's specifiers and defaults, with the definition's names and body."""
         header, code = self._header, self._outline.code
         self._require_declared_first(source, declared, defined)
+        if declared.scope.head.kind == LINKAGE or header.text.startswith(
+            'extern "', declared.start
+        ):
+            reason = "this has C linkage, and the library would no longer export it"
+            raise Uncertain(source, defined.start, reason)
         names = split_arguments(
             defined.scope.code, defined.parameters[0] + 1, defined.parameters[1]
         )
@@ -174,7 +200,7 @@ class Fold:
             specifiers = "inline " + specifiers.removeprefix("extern ")
         qualifiers = header.text[declared.parameters[1] : declared.statement.head_end].rstrip()
         start = defined.parameters[1] + 1
-        rest = re.compile(r":|\{|\btry\b").search(defined.scope.code, start)
+        rest = re.compile(r"(?<!:):(?!:)|\{|\btry\b").search(defined.scope.code, start)
         assert rest
         body = source.text[rest.start() : defined.statement.end]
         head = f"{specifiers}({', '.join(parameters)}{qualifiers}"
@@ -240,10 +266,10 @@ class Fold:
         for node in self._graph.members(self._graph.reach(files[0]) | self._graph.reach(files[-1])):
             if isinstance(node, Source) and node not in files and "namespace" in node.text:
                 for path, _ in namespace_names(self._graph.outline(node)):
-                    if path[:-1] == OLD_NAMESPACE and path[-1] in words:
-                        reason = f"it uses {path[-1]} of tvm::runtime without a qualifier"
+                    if path[:2] == OLD_NAMESPACE and path[2] in words:
+                        reason = f"it uses {path[2]} of tvm::runtime without a qualifier"
                         raise Uncertain(
-                            self._header, max(self._header.text.find(path[-1]), 0), reason
+                            self._header, max(self._header.text.find(path[2]), 0), reason
                         )
 
     def _without_base(self, code: str) -> list[Edit]:
