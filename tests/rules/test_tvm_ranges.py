@@ -26,6 +26,16 @@ LAYOUTS = {
         "CMakeLists.txt": f"{HEAD}add_subdirectory(3rdparty)\n{TARGET}",
         "3rdparty/CMakeLists.txt": "add_subdirectory(tvm)\n",
     },
+    "early return": {
+        "CMakeLists.txt": f"{HEAD}{TARGET}add_subdirectory(3rdparty/tvm)\n"
+        "if(NOT TESTS)\n  return()\nendif()\n"
+    },
+    "target in an include": {
+        "CMakeLists.txt": f"{HEAD}include(cmake/Parts.cmake)\nadd_subdirectory(3rdparty/tvm)\n",
+        "cmake/Parts.cmake": "add_subdirectory(part)\n",
+        "part/CMakeLists.txt": "set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})\n"
+        + TARGET.replace("main.cc", "../main.cc"),
+    },
     "in a function": {
         "CMakeLists.txt": f"{HEAD}include(cmake/Embed.cmake)\nembed()\n{TARGET}",
         "cmake/Embed.cmake": "function(embed)\n  add_subdirectory(3rdparty/tvm)\nendfunction()\n",

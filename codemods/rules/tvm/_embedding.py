@@ -70,22 +70,32 @@ share_tvm_nvtx()"""
 
 _TVM_FOLDER = re.compile(
     r"(?i)(?:^|/)(?:(?:apache-|incubator-)?tvm(?:[-_](?:src|unity|fork|v?[\d.]+))?|relax)/?$"
-    r"|\{(?:\w+_)?tvm(?:_(?:source|src|root|home|dir|path))*\}/?$"
+    r"|\{(?:\w+_)?tvm(?:_(?:source|src|root|home|dir|path|checkout))*\}/?$"
 )
 _MAKES_TARGETS = re.compile(r"add_subdirectory|add_(?:library|executable|module)$")
 
 
-def is_gated(tree: Tree, tvm_roots: list[str], folder: str = "") -> bool:
+# A definition for one target or file. Before the move, the one that holds nvtx.cc was enough.
+_NARROW = (
+    r"(?i)(?:set_(?:target|source_files)_properties\s*\(|set_property\s*\(\s*(?:SOURCE|TARGET)"
+    r"|target_compile_\w+\s*\(\s*\S+\s+PRIVATE)[^()]*\)|(?m:^[^\t\n=#(]+:(?!=).*)"
+)
+
+
+def is_gated(tree: Tree, tvm_roots: list[str], is_migrating: bool, folder: str = "") -> bool:
     """Whether a build file below `folder` already sets the gate."""
     return any(
-        re.search(rf"(?m)^(?!.*nvtx\.(?:o|cc))[^#\n]*{GATE}", source.text)
+        re.search(
+            rf"(?m)^(?!.*nvtx\.(?:o|cc))[^#\n]*{GATE}",
+            re.sub(_NARROW, "", source.text) if is_migrating else source.text,
+        )
         for source in tree.find([GATE], BUILD_LANGUAGES)
         if source.path.startswith(folder) and not source.path.startswith(tuple(tvm_roots))
     )
 
 
 def gate_embedders(
-    tree: Tree, users: list[Source], tvm_roots: list[str]
+    tree: Tree, users: list[Source], tvm_roots: list[str], is_migrating: bool
 ) -> dict[str, Change | Finding | None]:
     """For the folder of each project that embeds TVM and has users: what it needs, if anything."""
     needs: dict[str, Change | Finding | None] = {}
@@ -96,13 +106,13 @@ def gate_embedders(
         keys = [build_key(f"tvm:{folder.rstrip('/')}")]
         try:
             sites = list(_sites(source, tvm_roots))
-            if sites and is_gated(tree, tvm_roots, folder):
+            if sites and is_gated(tree, tvm_roots, is_migrating, folder):
                 needs[folder] = None
             elif sites:
-                is_simple = source is top and folder not in needs and _is_early(source, sites)
+                is_simple = source is top and folder not in needs and _is_early(tree, top, sites)
                 needs[folder] = _below(source, sites[0], keys) if is_simple else _at_end(top, keys)
         except Unreadable as reason:
-            if "add_subdirectory" in source.text and not is_gated(tree, tvm_roots, folder):
+            if "add_subdirectory" in source.text and not is_gated(tree, tvm_roots, False, folder):
                 needs[folder] = unreadable_finding(source, reason, reason.offset)._replace(
                     blocks=tuple(keys)
                 )
@@ -130,7 +140,7 @@ def _sites(source: Source, tvm_roots: list[str]) -> Iterator[Command]:
     commands = source.derive(commands_of)
     for command in commands:
         if command.name == "add_subdirectory":
-            values = [command.first]
+            values = command.values[:2]  # the source folder, and the one to build in
             if variable := re.fullmatch(r"\$\{(\w+)\}/?", command.first):
                 settings = (c for c in commands if c.name == "set" and c.first == variable[1])
                 values += [value for setting in settings for value in setting.values[1:2]]
@@ -140,16 +150,24 @@ def _sites(source: Source, tvm_roots: list[str]) -> Iterator[Command]:
             if any(map(_TVM_FOLDER.search, values)) or not places.isdisjoint(tvm_roots):
                 yield command
         elif command.name in ("fetchcontent_makeavailable", "cpmaddpackage") and any(
-            re.search(r"(?i)(?:^|/)tvm(?:$|[#@])", value) for value in command.values
+            re.search(r"(?i)(?:^|/|apache[-_])tvm(?:$|[#@]|[-_](?:src|source|project)$)", value)
+            for value in command.values
         ):
             yield command
 
 
-def _is_early(source: Source, sites: list[Command]) -> bool:
+def _is_early(tree: Tree, source: Source, sites: list[Command]) -> bool:
     """Whether directory-wide settings made right below TVM reach every target."""
     site, commands = sites[0], source.derive(commands_of)
     is_direct = site.name == "add_subdirectory" and all(a.parts for a in site.ancestors)
-    earlier = (command for command in commands if command.start < site.start)
+    earlier = [command for command in commands if command.start < site.start]
+    seen = {source.path}
+    for command in earlier:  # which grows by what it includes
+        name = command.first.rpartition("/")[2] if command.name == "include" else ""
+        for path in {*tree.named(name), *tree.named(f"{name}.cmake")} - seen:
+            seen.add(path)
+            if (included := tree.read(path)) and included.language == CMAKE:
+                earlier += included.derive(commands_of)
     return is_direct and len(sites) == 1 and not any(_MAKES_TARGETS.search(c.name) for c in earlier)
 
 
@@ -163,5 +181,18 @@ def _below(source: Source, site: Command, keys: list[str]) -> Change:
 
 def _at_end(top: Source, keys: list[str]) -> Change:
     end = len(top.text.rstrip("\n"))
-    edit = top.insert_below(end, "\n" + _AT_THE_END)
-    return top.change(end, f"pass TVM's {GATE} on to this project", [edit], keys)
+    definition, _, call = _AT_THE_END.rpartition("\n")
+    # A `return()` is an end too, so the function is defined above the first.
+    returns = [
+        command
+        for command in top.derive(commands_of)
+        if command.name == "return"
+        and not any(block.name in ("function", "macro") for block in command.ancestors)
+    ]
+    edits = [top.insert_below(end, "\n" + (call if returns else _AT_THE_END))]
+    for command in returns:
+        lead = "" if command.parent or command is not returns[0] else f"{definition}\n"
+        edits.append(top.insert(command.start, f"{lead}{call}\n{top.indent_at(command.start)}"))
+    if returns and (blocks := list(returns[0].ancestors)):
+        edits.append(top.insert((blocks[-1].parts or blocks[-1:])[0].start, f"{definition}\n\n"))
+    return top.change(end, f"pass TVM's {GATE} on to this project", edits, keys)

@@ -40,6 +40,7 @@ from ._checkout import Checkout
 from ._move import CLASS_NAME, NEW_HEADER
 
 _USES = (CLASS_NAME, "TVM_NVTX_FUNC_SCOPE")
+_BUILD_FILES = ("CMakeLists.txt", "Makefile", "meson.build", "Android.mk", "setup.py")
 _REMEDY = (
     f"these ranges are now emitted only where {GATE} is defined, and this build is not one that "
     f"nvtx-migrate can edit; when TVM has NVTX on, compile with -D{GATE}=1 and CUDA's include "
@@ -53,6 +54,8 @@ def check(tree: Tree) -> Iterator[Change | Finding]:
     roots += checkout.forks
     candidates = tree.find(_USES, [languages.CPP, *languages.PYTHON_LANGUAGES])
     outside = [source for source in candidates if not source.path.startswith(tuple(roots))]
+    for root in checkout.forks:
+        yield from _apart_in_fork(tree, root, candidates)
     if checkout.is_off or not outside:
         return
     from ._embedding import gate_embedders, is_gated
@@ -62,13 +65,44 @@ def check(tree: Tree) -> Iterator[Change | Finding]:
         result.place.path for result in changes if isinstance(result, Change) and result.edits
     }
     users = [source for source in outside if source.path in migrated or _uses_tvm(tree, source)]
-    served = gate_embedders(tree, users, roots) if users else {}
+    served = gate_embedders(tree, users, roots, bool(migrated)) if users else {}
     yield from filter(None, served.values())
     unserved = [source for source in users if not source.path.startswith(tuple(served))]
-    if unserved and migrated and _has_build(tree, unserved) and not is_gated(tree, roots):
-        first = min(unserved, key=lambda source: source.path not in migrated)
-        use = re.search("|".join(_USES), first.text)
-        yield first.finding(use.start() if use else 0, _REMEDY)
+    if unserved and migrated and _has_build(tree, unserved) and not is_gated(tree, roots, True):
+        yield _report(min(unserved, key=lambda source: source.path not in migrated))
+
+
+def _report(user: Source) -> Finding:
+    use = re.search("|".join(_USES), user.text)
+    return user.finding(use.start() if use else 0, _REMEDY)
+
+
+def _apart_in_fork(tree: Tree, root: str, candidates: list[Source]) -> Iterator[Finding]:
+    """One user of each build in the fork that its directory-wide gate will not reach."""
+    builds = [path.removesuffix(name) for name in _BUILD_FILES for path in tree.named(name)]
+
+    def build_of(source: Source) -> str:
+        return max((b for b in builds if source.path.startswith(b)), key=len, default=root)
+
+    gates = [s for s in tree.find([GATE], [languages.CMAKE]) if s.path.startswith(root)]
+    settled = set(map(build_of, gates))
+    for user in candidates if gates else ():
+        build = build_of(user)
+        if build in settled or not user.path.startswith(root):
+            continue
+        if user.path in tree.shared(Checkout).copies or not _uses_tvm(tree, user):
+            continue
+        settled.add(build)
+        # A subdirectory inherits only what was defined before it was added.
+        below = (
+            rf"(?s){GATE}.*add_subdirectory\s*\([^)]*\b{re.escape(build[len(folder) : -1])}\b"
+            for folder in map(build_of, gates)
+        )
+        if not any(
+            build.startswith(build_of(gate)) and re.search(pattern, gate.text)
+            for gate, pattern in zip(gates, below, strict=True)
+        ):
+            yield _report(user)
 
 
 def _uses_tvm(tree: Tree, source: Source) -> bool:

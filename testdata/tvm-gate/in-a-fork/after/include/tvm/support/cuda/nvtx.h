@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tvm::support {
+class NVTXScopedRange {
+ public:
+  NVTXScopedRange(const char*) {}
+};
+}

@@ -1,0 +1,3 @@
+#include <tvm/support/cuda/nvtx.h>
+
+int main() { tvm::support::NVTXScopedRange range("main"); }

@@ -1,0 +1,3 @@
+#include <tvm/runtime/nvtx.h>
+
+int main() { tvm::runtime::NVTXScopedRange range("main"); }

@@ -1,0 +1,8 @@
+#pragma once
+
+namespace tvm::runtime {
+class NVTXScopedRange {
+ public:
+  NVTXScopedRange(const char*) {}
+};
+}

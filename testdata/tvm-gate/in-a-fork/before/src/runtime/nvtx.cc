@@ -1,0 +1,1 @@
+#include <tvm/runtime/nvtx.h>
