@@ -60,7 +60,8 @@ _NO_BUILD = (
     r"(?:readme|change(?:s|log)|news|history|install|todo|notice|licen[cs]e|copying|config)"
     r"(?:\.status)?|compile_commands\.json|.*\.(?:"
     + "|".join(_PROSE_SUFFIXES)
-    + r"|tex|adoc|org|dox|markdown|mdx|out|err|ninja|d|csv|svg|js)"
+    + r"|tex|adoc|org|dox|markdown|mdx|out|err|ninja|d|csv|svg|js|[qr]md"
+    r"|bak|old|save|prehip|ii)|.*~"
 )
 _LINK_FLAG = rb"""-l(?<=[\s"'=,]-l)\w\w"""
 _MAKE_ASSIGNMENT = (

@@ -16,7 +16,8 @@ _IF_TARGET = f"$<TARGET_NAME_IF_EXISTS:{TARGET}>"
 VARIABLE = "CUDA_nvToolsExt_LIBRARY"
 ITEM = re.compile(
     rf'(?<![^\s;:">(,\[])(?:(?P<target>{TARGET})|(?P<flag>{UNIX_LIBRARY})|(?P<name>(?<!::)nvToolsExt)'
-    rf'|(?P<variable>\$\{{{VARIABLE}\}}|{VARIABLE})|(?P<file>(?:[^;"<>:\s]{{0,300}}/)?{LIBRARY_FILE})'
+    rf"|(?P<variable>\$\{{{VARIABLE}\}}|@{VARIABLE}@|{VARIABLE})"
+    rf'|(?P<file>(?:[^;"<>:\s]{{0,300}}/)?{LIBRARY_FILE})'
     rf'|(?P<windows>(?:-l|(?:(?<=")[^;"<>]{{0,300}}|[^;"<>\s]{{0,300}})/)?{WINDOWS_LIBRARY})'
     rf')(?![^\s;">),\]])|(?P<header>{HEADER})|(?<![\w-])(?P<odd>{ODD_LIBRARY})'
 )

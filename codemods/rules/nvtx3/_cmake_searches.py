@@ -11,6 +11,7 @@ from codemods.syntax.lists import remove_word
 from ._cmake_items import DL, REMEDY, if_found
 from ._cmake_project import LINKED, CMakeProject
 from ._link import Link
+from ._vendoring import has_parent_first
 
 _NAMES_HEADER = r"find_path|find_file|check_include_file\w*|target_precompile_headers"
 
@@ -21,7 +22,8 @@ def knows_v3(source: Source) -> bool:
 
 def header_link(source: Source, command: Command, item: re.Match[str]) -> Link | None:
     code, link = item.string, Link(source.place(item.start()), is_for_library=False)
-    if "nvtx3" in code[command.start : command.end]:
+    text = code[command.start : command.end]
+    if "nvtx3/" + item[0] in text or ("nvtx3" in text and not has_parent_first(text)):
         return None
     is_probe = bool(command.parts) and "EXISTS" in command.values
     if is_probe or re.fullmatch(_NAMES_HEADER, command.name):

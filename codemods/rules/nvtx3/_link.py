@@ -10,7 +10,7 @@ UNIX_LIBRARY = r"-l[ \t]?nvToolsExt|-l:libnvToolsExt\.so[.\d]*"
 LIBRARY_FILE = r"libnvToolsExt(?:\.(?:so[.\d]*\*?|a|dylib)|\$\{CMAKE_SHARED_LIBRARY_SUFFIX\})"
 WINDOWS_LIBRARY = r"(?i:nvToolsExt(?:32|64)_1(?:\.lib)?)"
 # The library with an ending that is computed, or is none of the above.
-ODD_LIBRARY = r"(?:-l|lib)?nvToolsExt(?:(?:32|64|_)?(?:\$|\.lib\b)|(?:32|64)\b)"
+ODD_LIBRARY = r"(?:-l|lib)?nvToolsExt(?:(?:32|64|_)?(?:\$|\.lib\b)|(?:32|64)\b)|libnvToolsExt(?=\")"
 _PATH = r"""(?:\$\([^()\s]*\)|\$\{[^{}\s]*\}|[^\s"'=,;()\[\]]){0,300}?"""
 WORD = re.compile(
     rf"(?:(?<![^\s\"'=,;(\[])|(?<=\w:[-+]))(?:(?P<unix>{UNIX_LIBRARY})|(?P<file>{_PATH}{LIBRARY_FILE})"

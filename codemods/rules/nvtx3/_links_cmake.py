@@ -110,6 +110,7 @@ class CMakeLinks:
         if match["target"] and (query := self._query(item, link)):
             return query
         is_copied = command.name in ("install", "file", "add_custom_command") and not match["flag"]
+        is_copied &= not (match["target"] and command.name == "install")  # which needs it to exist
         if is_copied or command.first == "REMOVE_ITEM":
             return None
         if match[0] == VARIABLE and command.name in ("if", "elseif"):

@@ -18,7 +18,7 @@ from ._usage import API_FUNCTION, key_of, template_include
 
 # What comes before a name in a list of libraries: a key or a call, and perhaps other names.
 _LIBRARY_LIST = (
-    r"(?i)(?:links?|libs|librar(?:y|ies))"
+    r"(?i)(?:links?|libs?|librar(?:y|ies))"
     r"""(?:["']?[ \t]*\+?[:=][ \t\w,]*|["'\s+:=(\[{,]+(?:[\w.+-]+["'][\s,]+["'])*(?<=["'])"""
     r"""|"[^>]*>(?:\s*<listOptionValue[^>]*>)*\s*<listOptionValue[^>]*)\Z"""
 )

@@ -15,7 +15,7 @@ from ._usage import API_FUNCTION
 
 _IS_BUILD = r"Extension|setup\(|\bload(?:_inline)?\(|set_source|Environment|linkopts|cc_\w+\(|nvcc"
 _LINKS = r"(?i)librar|libs?\b|link|ld_?flags"
-_NOT_LINKED = r"(?i)exists|isfile|remove|exclude|package|bundle|copy|keywords"
+_NOT_LINKED = r"(?i)exists|isfile|remove|exclude|package(?!_info)|bundle|copy|keywords"
 _LOADS = r"CDLL|LoadLibrary|dlopen|find_library|WinDLL"
 _WINDOWS = r"""(?i)win32|windows|["']nt["']|["']win["']|msvc|is_win"""
 _UNIX = r"(?i)linux|posix|darwin|unix"
@@ -109,7 +109,7 @@ def _link(source: Source, fragment: Fragment, word: re.Match[str], receivers: st
     is_build = source.derive(_is_build)
     is_linked = is_build and (re.search(_LINKS, receivers) or _is_passed_on(source, fragment))
     # A table of libraries may stand far from the code that builds with it.
-    may_be_linked = element if is_build else re.match(r"\W?libraries\b", receivers)
+    may_be_linked = element if is_build else re.match(r"\W?libraries\b|\S*system_libs", receivers)
     if may_be_linked and word["name"] == fragment.text and not (is_linked or is_flag):
         problem = 'if this is linked, write "dl" in its place: CUDA 12.9 removed the library'
         return None if re.search(_NOT_LINKED, receivers) else link._replace(problem=problem)

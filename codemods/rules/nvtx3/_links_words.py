@@ -147,9 +147,11 @@ def _link(source: Source, word: re.Match[str]) -> Link | None:
         return link._replace(problem=_USE_DL) if is_listed else None
     if word["file"]:
         uses = re.findall(rf"(?m)^(.*?)\$[({{]?{variable[1]}\b", code) if variable else []
-        if any(map(_NOT_A_LINK.search, uses)) or (
-            source.language == MAKE and any(re.match(r"[^=\t]*:(?!=)", u) for u in (before, *uses))
-        ):
+        is_prerequisite = source.language == MAKE and any(
+            re.match(r"[^=\t]*:(?!=)", use) for use in (before, *uses)
+        )
+        is_sought = before.endswith("-print-file-name=")
+        if is_prerequisite or is_sought or any(map(_NOT_A_LINK.search, uses)):
             return link._replace(problem="CUDA 12.9 removed this file; drop it here, and link -ldl")
         line = code[line_start : shell.logical_line(source, start)[1]]
         if not re.search(

@@ -141,13 +141,15 @@ class Usage:
             header = self._tree.read(copy)
             forwards = header and any(is_v3(each.path) for each in includes_of(header))
             return None if forwards else VENDORED
-        if conditionals.is_dead(include.start) or self.vendoring.searches_v3(source):
+        if conditionals.is_dead(include.start):
+            return None
+        choosers = choosing_branches(source, include)
+        if self.vendoring.searches_v3(source) and not (choosers and self.drops_fallbacks):
             return None
         is_live = is_taken(branches, self._judge(source, Toolkit(LAST_WITH_V2))) is not False
         if not is_live and re.search(ROCM_MACRO, tests_of(branches)):
             return None  # for hipify, which knows only the legacy name
         fallback = LIVE_FALLBACK if is_live else FALLBACK
-        choosers = choosing_branches(source, include)
         if not choosers:
             gates = [b for b in branches if re.search(VERSION_MACRO, tests_of([b]))]
             is_gated = all(is_taken(gates, Toolkit(v).judge) is False for v in WITHOUT_V2)

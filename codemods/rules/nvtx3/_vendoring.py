@@ -21,12 +21,29 @@ _V3_SEARCH_PATH = re.compile(
 )
 
 
+def has_parent_first(code: str) -> bool:
+    """Whether a folder is searched before its `nvtx3`, so that v2 wins wherever it exists."""
+    for folder in re.finditer(r"/nvtx3/?(?![\w/.])", code):
+        call = re.split(r"(?<!\$)\(", code[max(0, folder.start() - 500) : folder.start()])[-1]
+        *earlier, parent = re.split(r"""[\s"',;]+""", call)
+        if parent in (word.rstrip("/") for word in earlier if word):
+            return True
+    return False
+
+
 def _owner(path: str) -> str:
     """The folder whose code a copy at `path` most likely serves."""
     folders = path.split("/")[:-1]
     while folders and _SHARED_FOLDER.fullmatch(folders[-1]):
         folders.pop()
     return "".join(folder + "/" for folder in folders)
+
+
+def _scope(build: str) -> str:
+    """The folder whose code a build file's search paths are for."""
+    if posixpath.basename(build).lower() == "makefile":
+        return build[: -len("makefile")]
+    return re.sub(r"(?:^|(?<=/))cmake/.*", "", _owner(build))
 
 
 class Vendoring:
@@ -62,9 +79,9 @@ class Vendoring:
     @cached_property
     def _v3_searchers(self) -> tuple[str, ...]:
         return tuple(
-            re.sub(r"(?:^|(?<=/))cmake/.*", "", _owner(source.path))
+            _scope(source.path)
             for source in self._tree.find(["nvtx3"], BUILD_LANGUAGES)
-            if _V3_SEARCH_PATH.search(build_code_of(source))
+            if _V3_SEARCH_PATH.search(code := build_code_of(source)) and not has_parent_first(code)
         )
 
     def searches_v3(self, source: Source) -> bool:

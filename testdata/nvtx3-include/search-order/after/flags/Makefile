@@ -1,0 +1,2 @@
+CXXFLAGS = -I$(CUDA)/include -I$(CUDA)/include/nvtx3
+LIBS = -ldl

@@ -1,0 +1,2 @@
+CXXFLAGS = -I$(CUDA)/include/nvtx3 -I$(CUDA)/include
+LIBS = -ldl

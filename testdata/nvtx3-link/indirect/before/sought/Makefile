@@ -1,0 +1,1 @@
+MARKS := $(shell $(CC) -print-file-name=libnvToolsExt.so)

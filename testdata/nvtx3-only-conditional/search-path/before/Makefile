@@ -1,0 +1,1 @@
+CXXFLAGS = -I$(CUDA)/include/nvtx3 -I$(CUDA)/include
