@@ -1,15 +1,18 @@
 """How a new include is spelled, and where it goes."""
 
 import posixpath
+import re
 
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
 from codemods.model.source import Source
-from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.conditionals import Branch, conditionals_of, wrap
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.includes import Include, include_line, includes_of
 from codemods.syntax.cpp.lexer import code_of, directives_of, skip_space, statements_of
 from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
+
+GPU_BUILD = re.compile(r"(?i)cuda|gpu|nvcc|hip|rocm|cplusplus")
 
 
 def spelling(graph: IncludeGraph, source: Source, header: Source) -> str:
@@ -28,15 +31,25 @@ def spelling(graph: IncludeGraph, source: Source, header: Source) -> str:
 
 def add_include(graph: IncludeGraph, source: Source, offset: int, lines: str) -> list[Edit] | None:
     """Add lines that start with an include, at the top level and before `offset`."""
-    around = source.derive(conditionals_of).around
-    first_code = skip_space(source.derive(statements_of), 0)
-    includes = [i for i in includes_of(source) if i.start < offset and not around(i.start)]
+    conditionals = source.derive(conditionals_of)
+    around, base = conditionals.around, list[Branch]()
+    # A build without CUDA, or a C file, sees what stands outside an `#ifdef USE_CUDA`.
+    for branch in around(offset):
+        if not any(GPU_BUILD.search(each.condition) for each in (*branch.earlier, branch)):
+            continue
+        if outermost_scope(graph, source, branch.directive.start):
+            lines = wrap(lines, [branch])
+        else:
+            base = around(branch.directive.end)
+    first_code = skip_space(source.derive(statements_of), base[-1].directive.end if base else 0)
+    includes = [i for i in includes_of(source) if i.start < offset and around(i.start) == base]
     includes = [i for i in includes if i.start < first_code] or [
         i for i in includes if not outermost_scope(graph, source, i.start)
     ][:1]
+    is_whole = includes and (conditionals.guard or "pragma once" in source.text)
     if (
-        not includes
-        and is_header(source.path)
+        is_header(source.path)
+        and not is_whole
         and source.path in nested_headers(graph, [source.path])
     ):
         return None
@@ -44,8 +57,8 @@ def add_include(graph: IncludeGraph, source: Source, offset: int, lines: str) ->
         return [_among(source, includes, lines)]
     if includes:
         return [source.insert(includes[-1].directive.end, "\n" + lines)]
-    ends = [d.end for d in source.derive(directives_of) if d.end < first_code and not around(d.end)]
-    if ends:
+    directives = source.derive(directives_of)
+    if ends := [d.end for d in directives if d.end < first_code and around(d.end) == base]:
         return [source.insert(ends[-1], "\n\n" + lines)]
     # Below the file's opening comment, and above the comment of its first declaration.
     code = source.derive(code_of)

@@ -12,7 +12,7 @@ from .corpus import Corpus
 
 _DEFINITION = re.compile(r"define[ \t]+(\w+)([^\n]*(?:(?<=\\)\n[^\n]*)*)")
 _AFTER_CAPTURES = re.compile(r"\]\s*([\w\s]+)(?:\([^;{}]*\))?[\w\s>:-]*$")
-DEVICE = r"\b__(?:device|global)__\b"
+DEVICE = r"\b__(?:(?:device|global)__|attribute__ ?\(\((?:device|global))\b"
 CONSTANT = r"\bconst(?:expr|eval)\b"
 # For macros of other libraries, there is only the name to go by.
 _DEVICE_NAME = re.compile(
@@ -49,9 +49,11 @@ class Macros:
     def _marks(self, head: str, pattern: str) -> bool:
         """Whether a function's head holds a keyword, by itself or through a macro."""
         words = re.findall(r"\w+", head)
-        is_foreign = any(w not in self.bodies and _DEVICE_NAME.fullmatch(w) for w in words)
-        return is_foreign or bool(
-            re.search(pattern, head) or self.leading_to(pattern).intersection(words)
+        guessed = [w for w in words if w not in self.bodies and _DEVICE_NAME.fullmatch(w)]
+        # In `template <bool USE_GLOBAL_MEMORY>`, the word marks nothing.
+        is_foreign = guessed and set(guessed) - set(re.findall(r"\w+", _in_angles(head)))
+        return bool(
+            is_foreign or re.search(pattern, head) or self.leading_to(pattern).intersection(words)
         )
 
     def is_device_code(self, scope: Scope) -> bool:
@@ -65,3 +67,11 @@ class Macros:
         if scope.head.kind == FUNCTION:
             return self.marks(head[: scope.head.name_start], DEVICE)
         return self.marks("".join(_AFTER_CAPTURES.findall(head[-400:])), DEVICE)
+
+
+def _in_angles(head: str) -> str:
+    inside = ""
+    while innermost := re.search(r"<[^<>]*>", head):
+        inside += innermost[0]
+        head = head.replace(innermost[0], " ")
+    return inside

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, partial, reduce
-from operator import and_
+from operator import and_, or_
 
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
@@ -14,11 +14,13 @@ from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.includes import include_line, includes_of
-from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, statements_of
+from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, statements_of, token_before
+from codemods.syntax.cpp.macros import definitions_in
+from codemods.syntax.cpp.scopes import Scope
 
 from .corpus import Corpus
 from .includable import STANDARD, can_include
-from .include_lines import add_include, spelling
+from .include_lines import GPU_BUILD, add_include, spelling
 from .macros import Macros
 from .templates import guarded
 
@@ -45,8 +47,8 @@ _CLASS_KEY = r"\b(?:class|struct)\b[^;{}()]*\Z"
 _BEFORE_DEFINED_NAME = {
     "{": _CLASS_KEY,
     ":": _CLASS_KEY,
-    "=": r"using\s+\Z",
-    "(": r"(?:void|bool|int|cudaError(?:_t)?)\s+\Z",
+    "=": r"(?:using|auto)\s+\Z",
+    "(": r"(?:void|bool|int|auto|cudaError(?:_t)?)\s+\Z",
 }
 
 
@@ -57,6 +59,8 @@ class Providers:
         self._macros = tree.shared(Macros)
         self.definers = cache(self._definers)
         self.homes = cache(self._homes)
+        self._namesakes = cache(self._find_namesakes)
+        self._conditions = cache(self._find_conditions)
         self._common = cache(self._common_outside)
         self._certain: dict[object, int] = {}
         self._may_include = cache(partial(can_include, self._graph))
@@ -72,18 +76,18 @@ class Providers:
             return []
         holders = self._tree.shared(Corpus).holding([last])
         # Few files need lexing, as few look like a definition even with their comments.
-        likely = (source for source in holders if _definitions(source.text, last))
-        return [source for source in likely if _definitions(source.derive(code_of), last)]
+        likely = (source for source in holders if definitions(source.text, last))
+        return [source for source in likely if definitions(source.derive(code_of), last)]
 
-    def _homes(self, source: Source, name: str) -> list[tuple[str, ...]]:
-        """The namespaces that declare a function, in the file's reach if it is declared there."""
+    def _homes(self, source: Source, name: str) -> list[Scope]:
+        """The scopes that declare a function, in the file's reach if it is declared there."""
         graph, last = self._graph, name.rpartition("::")[2]
         definers = [] if last in self._macros.bodies else self.definers(name)
         reached = [each for each in definers if graph.bit(each) & graph.reach(source)]
         return [
-            graph.outline(definer).at(offset).path
+            graph.outline(definer).at(offset)
             for definer in reached or definers
-            for offset in _definitions(definer.derive(code_of), last)
+            for offset in definitions(definer.derive(code_of), last)
         ]
 
     def provide(
@@ -94,16 +98,24 @@ class Providers:
         # Under a guard, an include that is itself conditional is most likely under the same one.
         files = graph.reach(source) if guard else self.certain_before(source, offset)
         definers = self.definers(name)
+        namesakes = self._namesakes(name, tuple(users)) if len(definers) > 1 and users else 0
+        if namesakes & graph.reach(source):
+            return None
         if source in definers:
-            first = next(occurrences(source.derive(code_of), name.rpartition("::")[2]), offset)
-            return [] if first < offset else None
-        if any(graph.bit(definer) & files for definer in definers) or self.reaches(files, known):
+            return [] if self._is_defined_above(source, offset, name) else None
+        given = {guard, *(b.condition for b in source.derive(conditionals_of).around(offset))}
+        sure = [
+            each
+            for each in definers
+            if self._conditions(each, name) <= given and not graph.bit(each) & namesakes
+        ]
+        if any(graph.bit(definer) & files for definer in sure) or self.reaches(files, known):
             return []
         if name != "fprintf" and self._is_used(source, offset, name, files):
             return []
         headers = {
             each.path: each
-            for each in definers
+            for each in sure
             if is_header(each.path) and self._may_include(source, each)
         }
         if headers:
@@ -116,6 +128,46 @@ class Providers:
         # It comes from outside the project, through an include that all of its users have.
         common = self._common(tuple(users)) if users and not definers else 0
         return [] if common and common & files == common else None
+
+    def _find_namesakes(self, name: str, users: tuple[Source, ...]) -> int:
+        """The files that define another macro of this name than the one that its users know."""
+        graph, seen = self._graph, reduce(or_, map(self._graph.reach, users))
+        macros = [(s, m) for s in self.definers(name) for m in definitions_in(s, name)]
+        known = [macro for source, macro in macros if graph.bit(source) & seen]
+        counts = {len(macro.parameters) for macro in known}
+        bodies = {"".join(macro.body.split()) for macro in known}
+        alike = {
+            source
+            for source, macro in macros
+            if len(macro.parameters) in counts
+            and ("".join(macro.body.split()) in bodies or re.search("(?i)cuda|nvtx", macro.body))
+        }
+        return sum(map(graph.bit, {source for source, _ in macros} - alike))
+
+    def _find_conditions(self, definer: Source, name: str) -> set[str]:
+        """What a build must switch on, apart from CUDA, for the file to define the name."""
+        last = name.rpartition("::")[2]
+        places = [macro.body_start for macro in definitions_in(definer, last)]
+        places = places or definitions(definer.derive(code_of), last)
+        chains = [definer.derive(conditionals_of).around(at) for at in places]
+        shared = [b for chain in chains[:1] for b in chain if all(b in each for each in chains)]
+        conditions = (branch.condition for branch in shared)
+        return {c for c in conditions if c and not c.startswith("!") and not GPU_BUILD.search(c)}
+
+    def _is_defined_above(self, source: Source, offset: int, name: str) -> bool:
+        code, last = source.derive(code_of), name.rpartition("::")[2]
+        if last in self._macros.bodies:
+            mentions = occurrences(code, last, 0, offset)
+            verbs = {at: token_before(code, at)[0] for at in mentions}
+            since = max((at for at, verb in verbs.items() if verb == "undef"), default=0)
+            places = [at for at, verb in verbs.items() if verb == "define" and at > since]
+        else:
+            places = [at for at in definitions(code, last) if at < offset]
+        implies = source.derive(conditionals_of).implies
+        # Several definitions stand in the branches of an `#if`.
+        if len(places) > 1 or any(implies(offset, at) for at in places):
+            return True
+        return bool(places) and self._is_used(source, offset, name, 0)
 
     def certain_before(self, source: Source, offset: int) -> int:
         """The graph's answer, which changes only at an include or an `#if`."""
@@ -148,6 +200,7 @@ class Providers:
                 if at is None
                 else conditionals.implies(at, use) and (use < at or last_include < at)
                 for use in occurrences(node.derive(statements_of), name)
+                if not node.text.startswith((",", ")", ".", "[", " ="), use + len(name))
             )
 
         return uses(source, offset) or bool(files & self._graph.where(("uses", name), uses))
@@ -169,7 +222,8 @@ class Providers:
         ]
 
 
-def _definitions(code: str, name: str) -> list[int]:
+def definitions(code: str, name: str) -> list[int]:
+    """Where a class, an alias or a function of this name is declared."""
     found = []
     for at in occurrences(code, name):
         after = skip_space(code, at + len(name))

@@ -11,20 +11,23 @@ from codemods.model.tree import Tree
 from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.templates import pattern_of
+from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
-from codemods.syntax.cpp.heads import BLOCK
+from codemods.syntax.cpp.heads import BLOCK, is_lambda
 from codemods.syntax.cpp.launches import Launch, launches_of, next_statement, statement_end
 from codemods.syntax.cpp.lexer import code_of, flatten, skip_space, statements_of
 from codemods.syntax.cpp.macros import macro_at
 
 LAST_ERROR = r"(?:cuda|hip|gpu)(?:GetLast|PeekAtLast)Error"
 _KEPT = rf"(?:=|\breturn|\bif\s*\()\s*{LAST_ERROR}"
+_DISCARDED = re.compile(rf"(?:\(void\)\s*)?{LAST_ERROR}\s*\(\s*\)\s*;")
 _CALL = re.compile(r"((?:::)?[A-Za-z_][\w:]*)\s*(?:\((.*)\))?\s*;", re.S)
 # Without a definition to read, these names are taken for checks of the last error.
 _CHECK_NAME = re.compile(r"(?i)(?=.*(?:check|error))(?:.*(?:launch|kernel|last))")
 _STREAM_CHECK_NAME = re.compile(r"(?:\w+_)?CHECK_CUDA")
 _WAITS = re.compile(r"(?i)sync|EventRecord|RangePop|POP_RANGE")
 _WRAPPER_NAME = re.compile(r"(?i)check|chk|err|try|call|safe")
+_WRAPPER = re.compile(r"(\w+)\s*\([\s(]*\Z")
 _LOOK_AHEAD = 12
 
 
@@ -46,8 +49,10 @@ class Checks:
         self._names = {*functions, *self._macros.leading_to(calls)} - self._macros.leading_to("<<<")
 
     def _is_check(self, statement: str) -> bool:
-        if re.search(LAST_ERROR, statement) or (self._given and self._given.match(statement)):
+        if self._given and self._given.match(statement):
             return True
+        if re.search(LAST_ERROR, statement):
+            return not _DISCARDED.match(statement)
         call = _CALL.match(statement) or re.match(r"(\w+)\s*(?:\(([^;]*?)\))?\s*\n", statement)
         if not call:
             return False
@@ -57,13 +62,20 @@ class Checks:
         takes_stream = _STREAM_CHECK_NAME.fullmatch(name) and not re.match(
             r"\s*(?:cu|hip)\w+\(", call[2] or ""
         )
-        return bool(_CHECK_NAME.match(name) or takes_stream)
+        # `checkKernelResult(output)` is about something else.
+        takes_data = re.search(r"(?<![\w.>])(?!\w*(?:tream|name|msg))[a-z]", call[2] or "")
+        return bool(takes_stream or (_CHECK_NAME.match(name) and not takes_data))
 
     def _find(self, source: Source, launch: Launch) -> tuple[int, int] | None:
         """The span of the statement that checks the launch."""
+        code = source.derive(code_of)
+        if not code.startswith(";", skip_space(code, launch.end)):
+            wrapper = _WRAPPER.search(code, max(0, launch.start - 200), launch.start)
+            if wrapper and wrapper[1] in self._names:
+                return wrapper.start(), launch.end
         is_adjacent = True
         for start, end in self._following(source, launch):
-            statement = source.derive(code_of)[start:end]
+            statement = code[start:end]
             if re.search("<< ?<", statement):
                 return None
             # Code that keeps the error to handle it would lose it to a check in between.
@@ -99,12 +111,8 @@ class Checks:
                     scope = scope.parent
                 if scope.head.kind != BLOCK:
                     return
-                is_lambda = re.search(
-                    r"\[[&=\w\s,*]*\]\s*(?:\([^;{}]*\))?[\w\s>:-]*$",
-                    code[scope.head_start : scope.start][-300:],
-                )
                 closed = re.compile(r"\s*\)[\s)]*;").match(code, scope.end + 1)
-                if is_lambda and not closed:
+                if is_lambda(code[scope.head_start : scope.start]) and not closed:
                     return
                 position = closed.end() if closed else scope.end + 1
             elif not re.compile(r"else\b|;").match(code, start):
@@ -117,7 +125,10 @@ class Checks:
                 continue
             span = self.find(source, launch) or next(self._following(source, launch), None)
             call = _CALL.fullmatch(source.derive(code_of), *span) if span else None
-            if not call or re.search(LAST_ERROR, call[1]) or "printf" in call[1]:
+            if not call or re.search(LAST_ERROR, call[1]) or re.search("printf|^assert$", call[1]):
+                continue
+            # What is checked only in some builds may be declared only in those.
+            if not source.derive(conditionals_of).implies(launch.start, call.start()):
                 continue
             if template := self._template(source, launch, call):
                 yield Sighting(template, source.path)

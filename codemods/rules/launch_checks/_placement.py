@@ -7,10 +7,19 @@ from codemods.model.source import Source
 from codemods.rules.instrument.macros import Macros
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.launches import Launch, previous_token
-from codemods.syntax.cpp.lexer import blank_opaque, code_of, opening, skip_space, token_before
+from codemods.syntax.cpp.lexer import (
+    blank_opaque,
+    code_of,
+    flatten,
+    opening,
+    skip_space,
+    statements_of,
+    token_before,
+)
 from codemods.syntax.cpp.macros import macro_at
 
 _WHOLE_STATEMENT = re.compile(r"(?:\([^()]*\)|.*[;}])?\s*", re.S)
+_LABELS = re.compile(r"\s*(?:case\b|\w+\s*:)[^()]*")
 
 
 def obstacle(source: Source, launch: Launch) -> str | None:
@@ -22,16 +31,22 @@ def obstacle(source: Source, launch: Launch) -> str | None:
         inside = code[macro.body_start : launch.start]
         if inside.count("{") <= inside.count("}") or not code.startswith(";", semicolon):
             return "its macro has no block around it; wrap the body in `do { … } while (0)`"
-    if (
-        not code.startswith(";", semicolon)
-        or not is_statement
-        or "?" in code[_line(code, launch.start) : launch.start]
-    ):
+    is_alternative = before == ":" and "?" in flatten(_lead(source, launch))
+    if not code.startswith(";", semicolon) or not is_statement or is_alternative:
         return "it is part of an expression; make it a statement of its own"
     around = source.derive(conditionals_of).around
     if around(launch.start) != around(semicolon) and before not in (";", "{", "}"):
         return "an `#if` splits it; put braces around it"
+    if not set(around(semicolon)) <= set(around(launch.start)):
+        return "it ends inside an `#if`; move its `;` below the `#endif`"
     return None
+
+
+def _lead(source: Source, launch: Launch) -> str:
+    """The launch's statement, up to the launch."""
+    macro = macro_at(source, launch.start)
+    code = source.derive(code_of if macro else statements_of)
+    return code[max(code.rfind(mark, 0, launch.start) for mark in ";{}") + 1 : launch.start]
 
 
 def _line(code: str, offset: int) -> int:
@@ -60,8 +75,10 @@ def place(macros: Macros, source: Source, launch: Launch, check: str, setup: str
     code = source.derive(code_of)
     end = skip_space(code, launch.end) + 1
     before, before_start = _before(source, launch)
-    is_dependent = before not in (";", "{", "}", ":", "") and not _follows_whole_statement(
-        macros, code, before, before_start
+    is_dependent = not (
+        before in (";", "{", "}", "")
+        or (before == ":" and _LABELS.fullmatch(_lead(source, launch)))
+        or _follows_whole_statement(macros, code, before, before_start)
     )
     line_end = code.find("\n", end) % (len(code) + 1)
     has_own_lines = not (

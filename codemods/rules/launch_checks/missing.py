@@ -24,12 +24,14 @@ from codemods.model.tree import FileJob, Tree
 from codemods.rules.instrument.corpus import Corpus
 from codemods.rules.instrument.macros import Macros
 from codemods.rules.instrument.moving import addition
+from codemods.rules.instrument.portability import unmapped
 from codemods.rules.instrument.providers import Providers, name_in
+from codemods.rules.instrument.surroundings import Surroundings
 from codemods.rules.instrument.templates import fill, given_template, indent_step, unused_name
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.launches import Launch, launches_of
-from codemods.syntax.cpp.lexer import code_of
+from codemods.syntax.cpp.lexer import code_of, occurrences
 from codemods.syntax.cpp.macros import macro_at
 
 from . import CHEVRONS
@@ -54,6 +56,7 @@ class _Checker:
         self._graph = tree.shared(IncludeGraph)
         self._macros = tree.shared(Macros)
         self._providers = tree.shared(Providers)
+        self._surroundings = tree.shared(Surroundings)
         self._given, self._headers = None, list[str]()
         if (text := tree.options.launch_check) is not None:
             self._given, self._headers = given_template(
@@ -62,7 +65,6 @@ class _Checker:
         self._checks = Checks(tree, self._given)
         seen = () if self._given else tree.each(self._checks.sightings, sources)
         ranked = rank([each for each in seen if isinstance(each, Sighting)])
-        self._users = {template: set(paths) for template, paths in ranked.items()}
         self._idioms = {t: [s for s in map(tree.read, paths) if s] for t, paths in ranked.items()}
 
     def in_file(self, source: Source) -> Iterator[Result]:
@@ -78,17 +80,19 @@ class _Checker:
             problem = obstacle(source, launch)
             if self._macros.is_device_code(self._graph.outline(source).at(launch.start)):
                 problem = "it is in device code, where a host check fails; test cudaGetLastError()"
-            edits = None if problem else self._edits(source, launch)
-            if edits:
-                yield addition(self._tree, source, launch.start, "check this launch", edits)
+            edits = problem or self._edits(source, launch)
+            if isinstance(edits, str):
+                yield source.finding(launch.start, f"this launch is not checked, and {edits}")
             else:
-                problem = problem or "no check can be added here safely; add one by hand"
-                yield source.finding(launch.start, f"this launch is not checked, and {problem}")
+                yield addition(self._tree, source, launch.start, "check this launch", edits)
 
-    def _edits(self, source: Source, launch: Launch) -> list[Edit] | None:
+    def _edits(self, source: Source, launch: Launch) -> list[Edit] | str:
+        """The edits, or the reason why there are none."""
         template, includes = self._choose(source, launch)
         if includes is None:
-            return None
+            return "no check can be added here safely; add one by hand"
+        if template == _DEFAULT and (missing := unmapped(self._tree, source, template)):
+            return f"the build for other GPUs has no {missing}; define it, or set --launch-check"
         code = source.derive(code_of)
         stream = " ".join(source.text[slice(*launch.stream)].split()) if launch.stream else "0"
         edits, setup = [], ""
@@ -123,21 +127,46 @@ class _Checker:
                 found = self._providers.provide(source, launch.start, name_in(template), users)
                 if found is not None:
                     return template, found
-        return _DEFAULT, self._providers.provide(source, launch.start, "fprintf")
+        is_hip = source.path.endswith(".hip")
+        default = _DEFAULT.replace("cuda", "hip") if is_hip else _DEFAULT
+        return default, self._providers.provide(source, launch.start, "fprintf")
 
     def _suits(self, source: Source, launch: Launch, template: str) -> bool:
         function = self._graph.outline(source).at(launch.start).function
-        name = name_in(template)
-        # A function is written as it is in one namespace, and another may not see it.
-        homes = [] if source.path in self._users[template] else self._providers.homes(source, name)
-        here, qualifier = function.path if function else (), tuple(name.split("::")[:-1])
-        visible = {here[:depth] + qualifier for depth in range(len(here) + 1)}
-        if homes and visible.isdisjoint(homes) and not name.startswith("::"):
+        if not self._is_in_view(source, launch, template):
             return False
-        # A macro that returns or jumps fits only a function that is written for it.
-        if name in self._macros.leading_to(r"\b(?:return|goto)\b") and not (
-            function and function.code.find(name, function.start, function.end) >= 0
-        ):
+        if not self._surroundings.admit(source, launch.start, name_in(template)):
             return False
         # A check that takes the stream may wait for it, which is an error during graph capture.
         return not (function and "{stream}" in template and is_captured(source, function, launch))
+
+    def _is_in_view(self, source: Source, launch: Launch, template: str) -> bool:
+        """A function is written as it is in one scope, and another may not see it."""
+        name = name_in(template)
+        homes = self._providers.homes(source, name)
+        if not homes or name.startswith("::"):
+            return True
+        scope, qualifier = (
+            self._graph.outline(source).at(launch.start),
+            tuple(name.split("::")[:-1]),
+        )
+        visible = {scope.path[:depth] + qualifier for depth in range(len(scope.path) + 1)}
+        if function := scope.function:
+            variable = re.compile(rf"\w[\s*&]+{name}\s*[,);]")
+            if variable.search(scope.code, function.head_start, launch.start):
+                return False
+        # Of two in view, the inner one hides the other.
+        if len({h.path for h in homes if h.holds_declarations} & visible) == 1:
+            return True
+        # Otherwise it takes a use nearby, which a `using` or a base class makes possible.
+        for use in occurrences(scope.code, name):
+            other = self._graph.outline(source).at(use)
+            function = other.function
+            if use > launch.start or not function:
+                continue
+            is_local = (
+                any(home.function for home in homes) or "using" in scope.code[function.start : use]
+            )
+            if other in scope.chain() if is_local else other.path[:-1] == scope.path[:-1]:
+                return True
+        return False

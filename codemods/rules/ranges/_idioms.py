@@ -16,15 +16,16 @@ from codemods.syntax.cpp.lexer import closing, split_arguments, statements_of, t
 
 # What stands for any range, scoped or not.
 ANY_RANGE = (
-    r"nvtx::range\b|nvtx3::\w*range|NVTX3_FUNC_RANGE|TVM_NVTX_FUNC_SCOPE|nvtx\w*Range(?:Push|Start)"
+    r"nvtx::range\b|nvtx3::\w*range(?:_in)?\b|NVTX3_FUNC_RANGE|TVM_NVTX_FUNC_SCOPE|nvtx\w*Range(?:Push|Start)"
     r"|(?i:nvtx_?range_?(?:push|start)|\b\w*nvtx\w*(?:range|scope)\w*(?:<[^;<>]*>)?\s+\w+\s*[({])"
     r"|nvtx::push_range"
 )
-OWN_CLASS = "NvtxFunctionRange"
+OWN_CLASS, OWN_VARIABLE = "NvtxFunctionRange", "nvtx_range"
 _NOT_SCOPED = r"(?i)push|pop|begin|start|stop|end\b|mark|name_?os"
 _STATEMENT = re.compile(
     r"(?:const\s+)?((?:::)?[A-Za-z_][\w:]*)(<[^;(){}]*>)?(?:\s+(?:const\s+)?([A-Za-z_]\w*))?\s*[({]"
 )
+_TEXT = re.compile(r'(?i)"|name|label|str|msg|message|tag')
 _CONSTANT = re.compile(r'" *"|[\d.]\w*|[A-Z][A-Z_\d]+|\w+(?:::\w+)+|&?(?:Realm::)?nvtx_\w+')
 
 
@@ -44,7 +45,6 @@ class _Sighting(NamedTuple):
 class Idioms:
     def __init__(self, tree: Tree) -> None:
         self._graph = tree.shared(IncludeGraph)
-        self.macros = tree.shared(Macros).leading_to(ANY_RANGE)
         corpus = tree.shared(Corpus)
         # The project's own guard classes, whose constructors push a range.
         constructor = r"\b(\w+)\s*\([^(){};]*\)[^{};]{0,200}\{[^{}]{0,600}?nvtx\w*RangePush"
@@ -52,6 +52,8 @@ class Idioms:
         self.classes = {
             m[1] for text in pushers for m in re.finditer(constructor, text) if f"~{m[1]}" in text
         }
+        guards = "".join(rf"|\b{name}\b" for name in sorted(self.classes))
+        self.macros = tree.shared(Macros).leading_to(ANY_RANGE + guards)
         words = "".join(rf"|\b{name}\b" for name in sorted(self.macros | self.classes))
         self._pattern = re.compile(ANY_RANGE + words)
         own = (name for name in self.macros | self.classes if not re.search("nvtx|NVTX|Nvtx", name))
@@ -67,7 +69,7 @@ class Idioms:
                 self._counts[idiom] += 1
                 self._by_folder[posixpath.dirname(path)][idiom] += 1
                 variables[variable] += bool(variable)
-        self.variable = next((name for name, n in variables.most_common() if n), "nvtx_range")
+        self.variable = next((name for name, n in variables.most_common() if n), OWN_VARIABLE)
 
     def is_in(self, code: str) -> bool:
         """Whether the code opens a range."""
@@ -106,6 +108,9 @@ class Idioms:
                 self._template(source, head, end) if is_scoped and name != OWN_CLASS else None
             )
             if template and token_before(code, start)[0] in "{;":
+                # `loss_range("loss")` is named for its one use.
+                label = re.findall(r'"(\w{3,})', source.text[head.end() : end].lower())
+                variable = "" if label and label[0] in variable.lower() else variable
                 yield _Sighting(self._idiom(source, start, template, name), source.path, variable)
 
     def _is_scoped_macro(self, name: str) -> bool:
@@ -128,7 +133,8 @@ class Idioms:
             1 if head[1].endswith("nvtxScopedRange") and len(spans) > 1 else next(iter(texts), None)
         )
         if position is None and len(spans) == 1 and head[3]:
-            position = 0
+            takes_text = "nvtx" in head[1].lower() or _TEXT.search(arguments[0])
+            position = 0 if takes_text else None
         for index, (start, stop) in enumerate(spans):
             if index == position:
                 arguments[index] = '"{name}"'
@@ -136,7 +142,8 @@ class Idioms:
                 arguments[index] = "0"  # the payload of another range says nothing of this one
             elif not _CONSTANT.fullmatch(code[start:stop]):
                 return None
-        if spans and position is None:
+        is_prototype = head[3] and head[0].endswith("(")
+        if position is None and (spans or is_prototype):
             return None
         opening = source.text[head.start() : head.end()]
         if head[3]:
@@ -149,7 +156,13 @@ class Idioms:
 
     def _idiom(self, source: Source, offset: int, template: str, name: str) -> Idiom:
         around = source.derive(conditionals_of).around(offset)
-        guards = [b.condition for b in around if re.search(r"(?i)nvtx|profil|trac", b.condition)]
+        # An `#if` that is there for the range alone counts, whatever it tests.
+        guards = [
+            b.condition
+            for b in around
+            if re.search(r"(?i)nvtx|profil|trac", b.condition)
+            or source.derive(statements_of).count(";", b.directive.end, b.end) == 1
+        ]
         namespace: tuple[str, ...] = ()
         if not name.isupper() and not name.startswith(("raft::", "nvtx3::", "tvm::", "Realm::")):
             namespace = self._graph.outline(source).at(offset).path[:-1]

@@ -28,11 +28,12 @@ from codemods.syntax.cpp.lexer import code_of, skip_space
 from codemods.syntax.cpp.scopes import Scope
 
 from ._functions import Functions, display_name
-from ._idioms import Idiom, Idioms
+from ._idioms import OWN_CLASS, OWN_VARIABLE, Idiom, Idioms
+from ._obstacles import obstacle
 from ._opening import Openings
 
 _NO_WAY = (
-    "this function has no range, and NVTX3's header cannot be added to its file: it meets the "
+    "NVTX3's header cannot be added to its file: it meets the "
     "legacy header, or is included inside a namespace; run the nvtx3 family, or add it by hand"
 )
 
@@ -41,7 +42,7 @@ def check(tree: Tree) -> Iterator[FileJob]:
     functions = Functions(tree)
     if not (sources := functions.sources()):
         return
-    openings, idioms = Openings(tree), tree.shared(Idioms)
+    openings, idioms, graph = Openings(tree), tree.shared(Idioms), tree.shared(IncludeGraph)
     given = re.compile(pattern_of(openings.given)) if openings.given else None
 
     def has_range(function: Scope) -> bool:
@@ -53,14 +54,16 @@ def check(tree: Tree) -> Iterator[FileJob]:
         bare = [function for function in picked if not has_range(function)]
         yield Coverage(source.path, "GPU functions ranged", len(picked) - len(bare), len(picked))
         if bare:
-            tree.shared(IncludeGraph).outline(source).require_balance()
+            graph.outline(source).require_balance()
         for function in bare:
             offset = function.head_start + function.head.name_start
-            if chosen := openings.choose(source, function):
+            chosen = openings.choose(source, function)
+            problem = obstacle(graph, source, function, chosen[1]) if chosen else _NO_WAY
+            if chosen and not problem:
                 edits = [*chosen[1], *_open(tree, source, function, chosen[0])]
                 yield addition(tree, source, offset, "open a range in this function", edits)
             else:
-                yield source.finding(offset, _NO_WAY)
+                yield source.finding(offset, f"this function has no range, and {problem}")
 
     yield from (FileJob(add, source) for source in sources)
 
@@ -70,8 +73,9 @@ def _open(tree: Tree, source: Source, function: Scope, idiom: Idiom) -> list[Edi
     checksum = zlib.crc32(folder.encode("latin-1"))
     colour = f"0x{0xFF404040 | checksum & 0xFFFFFF:08X}"  # opaque, and never near black
     own = code[function.head_start : function.end]
+    variable = OWN_VARIABLE if idiom.name == OWN_CLASS else tree.shared(Idioms).variable
     values = {
-        "variable": unused_name(tree.shared(Idioms).variable, own, tree.shared(Macros).bodies),
+        "variable": unused_name(variable, own, tree.shared(Macros).bodies),
         "category": str(checksum % 9973 + 1),
         "color": colour,
         "colour": colour,

@@ -39,6 +39,10 @@ def name_parts(flat: str) -> tuple[str, ...]:
     return tuple(re.sub(r"< *>|\s", "", flat).split("::"))
 
 
+def is_lambda(head: str) -> bool:
+    return bool(re.search(r"\[[&=\w\s,*]*\]\s*(?:\([^;{}]*\))?[\w\s>:-]*$", head[-300:]))
+
+
 def read_head(text: str, may_be_function: bool = True) -> Head:
     # Plain searches for words spare most heads the patterns.
     has_keyword = any(keyword in text for keyword in _KEYWORDS)

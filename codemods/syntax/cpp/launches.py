@@ -63,6 +63,8 @@ def _callee(code: str, start: int) -> int:
         token, position = token_before(code, start)
         if token == "template":
             token, position = token_before(code, position)
+        if token == ")" and code.endswith("(void", 0, position):
+            return position - len("(void")
         if token not in ("::", ".", "->", "#"):
             return start
         start = position - (token == "#")

@@ -1,0 +1,6 @@
+__global__ void step() {}
+#define CHECK(condition) do { if (!(condition)) throw 1; } while (0)
+
+void second() {
+  step<<<1, 1>>>();
+}

@@ -1,0 +1,12 @@
+#pragma once
+#include <stddef.h>
+
+#ifdef __CUDACC__
+#include <cuda_runtime.h>
+
+static __global__ void step() {}
+template <bool USE_GLOBAL_MEMORY>
+void run() {
+  step<<<1, 1>>>();
+}
+#endif

@@ -1,0 +1,5 @@
+__global__ void sync() {}
+
+void run() {
+  sync<<<1, 1>>>();
+}

@@ -1,0 +1,4 @@
+#pragma once
+static inline void launch(cudaGraphExec_t graph) {
+  cudaGraphLaunch(graph, 0);
+}
