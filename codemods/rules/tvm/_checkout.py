@@ -4,13 +4,23 @@ import re
 from collections.abc import Iterator
 
 from codemods.model.errors import Unreadable
-from codemods.model.moves import Moves
+from codemods.model.moves import Loss, Moves
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.names import namespace_names
 
-from ._move import CLASS_NAME, LOSSES, MOVES, OLD_HEADER, OLD_NAMESPACE, OLD_SOURCE, symbol_move
+from ._move import (
+    BASE_HEADER,
+    CLASS_NAME,
+    LOSSES,
+    MOVES,
+    NEW_HEADER,
+    OLD_HEADER,
+    OLD_NAMESPACE,
+    OLD_SOURCE,
+    symbol_move,
+)
 
 _NESTED = ("", "/3rdparty/tvm", "/third_party/tvm")
 
@@ -32,7 +42,7 @@ class Checkout:
             entries += map(symbol_move, self._own_names(header))
         given = tree.options.moves or Moves()
         entries = [e for e in entries if not (given.path(e.old) or given.name(e.old))]
-        self.moves = Moves(entries, LOSSES)
+        self.moves = Moves(entries, self._losses())
         final = (given + self.moves).path(OLD_HEADER)
         self._judge(final.new if final else None, given)
         if self.is_off:
@@ -53,6 +63,18 @@ class Checkout:
         except Unreadable:
             return []
 
+    def _submodules(self) -> list[str]:
+        folders = [sub + nested for sub in self._tree.submodules for nested in _NESTED]
+        return [folder for folder in folders if self._tree.exists(f"{folder}/include/tvm")]
+
+    def _losses(self) -> list[Loss]:
+        """An older TVM has no base.h, so there it is neither lost nor to be included."""
+        tree = self._tree
+        roots = [p.removesuffix(NEW_HEADER) for p in tree.named("nvtx.h") if p.endswith(NEW_HEADER)]
+        roots = [*self.forks, *roots] or [f"{folder}/" for folder in self._submodules()]
+        has_base = not roots or any(tree.exists(f"{root}include/{BASE_HEADER}") for root in roots)
+        return [loss for loss in LOSSES if has_base or not loss.include]
+
     def _judge(self, new_header: str | None, given: Moves) -> None:
         tree = self._tree
         followed = given.upstream.paths if given.upstream else frozenset()
@@ -62,8 +84,7 @@ class Checkout:
             return
         if self.forks:
             return
-        folders = [sub + nested for sub in tree.submodules for nested in _NESTED]
-        folders = [folder for folder in folders if tree.exists(f"{folder}/include/tvm")]
+        folders = self._submodules()
         vendored = (
             path.removesuffix("include/tvm/runtime/base.h") for path in tree.named("base.h")
         )

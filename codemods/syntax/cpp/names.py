@@ -264,7 +264,10 @@ def namespace_names(outline: Outline) -> Iterator[tuple[Path, Statement]]:
 
 def _listed(text: str) -> list[str]:
     """The names in a list of enumerators, or of declarators without their type."""
-    return re.findall(rf"(?:^|,)[\s*&]*({IDENTIFIER})\s*(?=[=,\[{{]|$)", flatten(text))
+    return re.findall(
+        rf"(?:^|,)(?:[\s*&]|inline\s|const(?:expr)?\s)*({IDENTIFIER})\s*(?=[=,\[{{]|$)",
+        flatten(text),
+    )
 
 
 def _declared_names(text: str, body: Scope | None) -> list[str]:

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <tvm/runtime/c_api.h>
+
+namespace tvm::support {
+class NVTXScopedRange {};
+}

@@ -1,0 +1,3 @@
+#include <tvm/runtime/nvtx.h>
+
+TVM_DLL void Run() { tvm::runtime::NVTXScopedRange range; }
