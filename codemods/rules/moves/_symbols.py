@@ -132,6 +132,8 @@ class Symbols:
             and not self._is_renamed_with_namespace(old, new)
         ):
             return self._misplaced(move, written)
+        if self._is_macro_fragment(written):
+            return self._obstacle(move, written, "a macro builds a name from this, and that")
         spelling = self._resolver.after(source, written.start, parts, old, new)
         if declaration and len(spelling) == 1:  # a using-declaration needs a qualifier
             spelling = ("", *new)
@@ -139,6 +141,16 @@ class Symbols:
         if outcome and in_code and len(parts) == 1 and new[-1:] == parts and not is_qualifier:
             self._bare.setdefault(old, []).append((written, outcome))
         return outcome
+
+    def _is_macro_fragment(self, written: Written) -> bool:
+        """Whether it is an argument that its macro qualifies or pastes."""
+        lead = self._code[max(0, written.start - 200) : written.start]
+        call = re.search(r"\b([A-Z_][A-Z0-9_]*)\s*\(((?:[^(),]*,)*)\s*$", lead)
+        found = call and self._table.graph.macro(self._source, call[1])
+        if not (call and found):
+            return False
+        name = "".join(found[1].parameters[call[2].count(",") :][:1])
+        return bool(name and re.search(rf"(?:::|##)\s*{name}\b|\b{name}\s*##", found[1].body))
 
     def _is_parameter(self, written: Written) -> bool:
         """Lookup knows a parameter in its body's braces, but not in the head or without a body."""

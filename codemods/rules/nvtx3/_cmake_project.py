@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE, language_of
+from codemods.model.languages import CMAKE, CPP, language_of
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cmake import Argument, Command, commands_of
@@ -62,6 +62,9 @@ class CMakeProject:
             for word in set(_WORD.findall(source.text)) if source else ():
                 files[word].append(path)
         return files
+
+    def includes_v3(self) -> bool:
+        return bool(self._tree.find(["nvtx3/"], [CPP]))
 
     def has_nvtx3_target(self, source: Source) -> bool:
         """Whether the project's minimum CMake has `CUDA::nvtx3`, and no old copy hides it."""

@@ -42,8 +42,9 @@ class CMakeLinks:
             return
         outdated = f"this module knows only the legacy NVTX, which CUDA 12.9 removed; {REMEDY}"
         if name == "FindCUDAToolkit.cmake":
-            # An old copy does harm only by hiding the target that would spare the legacy one.
-            if not self._knows_v3 and any(self._project.commands_with("CUDA::nvtx3")):
+            # An old copy hides `CUDA::nvtx3`, which is harmless once NVTX3 is had without it.
+            is_needed = any(self._project.commands_with("CUDA::nvtx3"))
+            if not self._knows_v3 and (is_needed or not self._project.includes_v3()):
                 yield source.finding(first.start(), outdated + ", and update or delete this copy")
         elif re.fullmatch(r"(?i)Find\w*NV(?:TX|Tool)\w*\.cmake", name):
             if not self._knows_v3:
