@@ -94,6 +94,17 @@ def test_a_check_that_returns_is_not_put_in_another_function(tmp_path):
     assert text.count("TRY(cuda") == 1 and "cudaPeekAtLastError" in text
 
 
+def test_a_driver_macro_of_the_same_name_is_not_given_a_runtime_error(tmp_path):
+    define = "void verify({} status);\n#define CHECK(call) verify(call)\n"
+    files = {
+        "a.cu": define.format("cudaError_t")
+        + "void a() { k<<<1, 1>>>(); CHECK(cudaGetLastError()); }\n",
+        "b.cu": define.format("CUresult") + "void b() { k<<<1, 1>>>(); }\n",
+    }
+    migrate(write(tmp_path, files), "--select", "launch-checks")
+    assert "cudaPeekAtLastError" in (tmp_path / "b.cu").read_text()
+
+
 def test_a_misspelt_placeholder_is_an_error(tmp_path):
     tree = write(tmp_path, {"main.cu": "void run() { k<<<1, 1>>>(); }\n"})
     outcome = migrate(tree, "--select", "launch-checks", "--launch-check", "CHECK({strem})")

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cache, partial, reduce
-from operator import and_, or_
+from operator import and_
 
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
@@ -14,13 +14,19 @@ from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.includes import include_line, includes_of
-from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, statements_of, token_before
-from codemods.syntax.cpp.macros import definitions_in
+from codemods.syntax.cpp.lexer import code_of, occurrences, statements_of
 from codemods.syntax.cpp.scopes import Scope
 
 from .corpus import Corpus
+from .definitions import (
+    conditions_for,
+    definitions,
+    is_used_in_every_build,
+    namesakes_among,
+    places_of,
+)
 from .includable import STANDARD, can_include
-from .include_lines import GPU_BUILD, add_include, spelling
+from .include_lines import add_include, spelling
 from .macros import Macros
 from .templates import guarded
 
@@ -42,14 +48,6 @@ KNOWN_HEADERS = {
     "nvtxScopedRange": ("realm/nvtx.h",),
     "fprintf": ("stdio.h", "cstdio"),
 }
-_CLASS_KEY = r"\b(?:class|struct)\b[^;{}()]*\Z"
-# By the character after the name.
-_BEFORE_DEFINED_NAME = {
-    "{": _CLASS_KEY,
-    ":": _CLASS_KEY,
-    "=": r"(?:using|auto)\s+\Z",
-    "(": r"(?:void|bool|int|auto|cudaError(?:_t)?)\s+\Z",
-}
 
 
 class Providers:
@@ -59,8 +57,10 @@ class Providers:
         self._macros = tree.shared(Macros)
         self.definers = cache(self._definers)
         self.homes = cache(self._homes)
-        self._namesakes = cache(self._find_namesakes)
-        self._conditions = cache(self._find_conditions)
+        self._namesakes = cache(namesakes_among)
+        self._conditions = cache(conditions_for)
+        self._places = cache(places_of)
+        self._is_always_on = cache(is_used_in_every_build)
         self._common = cache(self._common_outside)
         self._certain: dict[object, int] = {}
         self._may_include = cache(partial(can_include, self._graph))
@@ -98,8 +98,8 @@ class Providers:
         # Under a guard, an include that is itself conditional is most likely under the same one.
         files = graph.reach(source) if guard else self.certain_before(source, offset)
         definers = self.definers(name)
-        namesakes = self._namesakes(name, tuple(users)) if len(definers) > 1 and users else 0
-        if namesakes & graph.reach(source):
+        namesakes = self._namesakes(graph, name, tuple(definers), tuple(users))
+        if namesakes & graph.reach(source) and source not in users:
             return None
         if source in definers:
             return [] if self._is_defined_above(source, offset, name) else None
@@ -107,7 +107,8 @@ class Providers:
         sure = [
             each
             for each in definers
-            if self._conditions(each, name) <= given and not graph.bit(each) & namesakes
+            if not graph.bit(each) & namesakes
+            and (self._conditions(each, name) <= given or self._is_always_on(name, tuple(users)))
         ]
         if any(graph.bit(definer) & files for definer in sure) or self.reaches(files, known):
             return []
@@ -129,40 +130,10 @@ class Providers:
         common = self._common(tuple(users)) if users and not definers else 0
         return [] if common and common & files == common else None
 
-    def _find_namesakes(self, name: str, users: tuple[Source, ...]) -> int:
-        """The files that define another macro of this name than the one that its users know."""
-        graph, seen = self._graph, reduce(or_, map(self._graph.reach, users))
-        macros = [(s, m) for s in self.definers(name) for m in definitions_in(s, name)]
-        known = [macro for source, macro in macros if graph.bit(source) & seen]
-        counts = {len(macro.parameters) for macro in known}
-        bodies = {"".join(macro.body.split()) for macro in known}
-        alike = {
-            source
-            for source, macro in macros
-            if len(macro.parameters) in counts
-            and ("".join(macro.body.split()) in bodies or re.search("(?i)cuda|nvtx", macro.body))
-        }
-        return sum(map(graph.bit, {source for source, _ in macros} - alike))
-
-    def _find_conditions(self, definer: Source, name: str) -> set[str]:
-        """What a build must switch on, apart from CUDA, for the file to define the name."""
-        last = name.rpartition("::")[2]
-        places = [macro.body_start for macro in definitions_in(definer, last)]
-        places = places or definitions(definer.derive(code_of), last)
-        chains = [definer.derive(conditionals_of).around(at) for at in places]
-        shared = [b for chain in chains[:1] for b in chain if all(b in each for each in chains)]
-        conditions = (branch.condition for branch in shared)
-        return {c for c in conditions if c and not c.startswith("!") and not GPU_BUILD.search(c)}
-
     def _is_defined_above(self, source: Source, offset: int, name: str) -> bool:
-        code, last = source.derive(code_of), name.rpartition("::")[2]
-        if last in self._macros.bodies:
-            mentions = occurrences(code, last, 0, offset)
-            verbs = {at: token_before(code, at)[0] for at in mentions}
-            since = max((at for at, verb in verbs.items() if verb == "undef"), default=0)
-            places = [at for at, verb in verbs.items() if verb == "define" and at > since]
-        else:
-            places = [at for at in definitions(code, last) if at < offset]
+        defined, undefined = self._places(source, name)
+        since = max((at for at in undefined if at < offset), default=-1)
+        places = [at for at in defined if since < at < offset]
         implies = source.derive(conditionals_of).implies
         # Several definitions stand in the branches of an `#if`.
         if len(places) > 1 or any(implies(offset, at) for at in places):
@@ -220,17 +191,6 @@ class Providers:
         return [
             edit for line in lines for edit in add_include(self._graph, source, offset, line) or ()
         ]
-
-
-def definitions(code: str, name: str) -> list[int]:
-    """Where a class, an alias or a function of this name is declared."""
-    found = []
-    for at in occurrences(code, name):
-        after = skip_space(code, at + len(name))
-        before = _BEFORE_DEFINED_NAME.get(code[after : after + 1])
-        if before and re.compile(before).search(code, max(0, at - 200), at):
-            found.append(at)
-    return found
 
 
 @cache

@@ -19,8 +19,8 @@ from codemods.syntax.cpp.lexer import (
 from codemods.syntax.cpp.scopes import Scope
 
 from .corpus import Corpus
+from .definitions import definitions
 from .macros import Macros
-from .providers import definitions
 
 # A word that is no member, and is not called, qualified or used as a type.
 _VARIABLE = re.compile(r"(?<![\w.>:#])[a-z]\w*\b(?!\s*(?:[({\w]|::|<[^<=]|[*&]\s*\w))")
@@ -49,6 +49,8 @@ class Surroundings:
         """A macro that leans on the code around it fits only where a use shows that it does."""
         macros, outline = self._macros, self._graph.outline(source)
         scope = outline.at(offset)
+        if name not in macros.bodies and not self._aborts(scope, name):
+            return True
         if self._leaks(name) or not self.is_in_namespace(source, scope, name):
             return False
         # A jump from above the first use could cross an initialisation.

@@ -1,6 +1,7 @@
 """Chooses the statement that opens a range in a function, and makes sure that it compiles."""
 
 import re
+from functools import cache
 
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
@@ -18,7 +19,6 @@ from codemods.syntax.cpp.names import namespace_names
 from codemods.syntax.cpp.scopes import Scope
 
 from ._idioms import OWN_CLASS, Idiom, Idioms
-from ._own_guard import OwnGuard
 
 PLACEHOLDERS = ("name", "qualified_name", "variable", "category", "color", "colour")
 _NEEDS_NOTHING = re.compile(r"(?:const|variable)$|(?:nvtx3|raft|std)::")
@@ -32,7 +32,6 @@ class Openings:
         self._providers = tree.shared(Providers)
         self._corpus = tree.shared(Corpus)
         self._surroundings = tree.shared(Surroundings)
-        self._own_guard = OwnGuard(tree)
         self._idioms = tree.shared(Idioms)
         self.given, self._headers = None, list[str]()
         if (text := tree.options.range_template) is not None:
@@ -52,7 +51,9 @@ class Openings:
                 found = self._provide(source, offset, idiom)
                 if found is not None:
                     return spelled, found
-        found = self._own_guard.provide(source, offset)
+        from ._own_guard import OwnGuard
+
+        found = self._tree.shared(OwnGuard).provide(source, offset)
         return (
             None
             if found is None
@@ -69,9 +70,7 @@ class Openings:
             for variable in re.findall(r"[\w>][ \t]+([A-Za-z_]\w*)\s*[({]", body):
                 if any(occurrences(function.code, variable, function.head_start, function.end)):
                     return False
-        rest = blank_opaque(idiom.template).replace(idiom.name, "", 1)
-        names = [n for n in re.findall(r"\b[A-Za-z_][\w:]*", rest) if not _NEEDS_NOTHING.match(n)]
-        if not names:
+        if not (names := _other_names(idiom)):
             return True
         files = self._providers.certain_before(source, function.start)
         for definer in self._providers.definers(idiom.name):
@@ -104,3 +103,9 @@ class Openings:
         shared = shared_length(home, function.path)
         name = "::".join((*home[shared:], *parts))
         return idiom._replace(template=idiom.template.replace(idiom.name, name, 1))
+
+
+@cache
+def _other_names(idiom: Idiom) -> list[str]:
+    rest = blank_opaque(idiom.template).replace(idiom.name, "", 1)
+    return [n for n in re.findall(r"\b[A-Za-z_][\w:]*", rest) if not _NEEDS_NOTHING.match(n)]

@@ -96,5 +96,8 @@ class OwnGuard:
 def _defines(source: Source, offset: int) -> bool:
     """Whether the class is defined whenever the code at `offset` is compiled."""
     implies = source.derive(conditionals_of).implies
-    places = occurrences(source.text, f"#ifndef {_MACRO}", 0, offset)
-    return any(implies(offset, at) for at in places)
+    return any(at < offset and implies(offset, at) for at in source.derive(_definitions))
+
+
+def _definitions(source: Source) -> list[int]:
+    return list(occurrences(source.text, f"#ifndef {_MACRO}"))
