@@ -15,7 +15,7 @@
       | (makefile|(gnumakefile|make|makevars|makedefs)\.)[^/]*
       | [^/]*\.(
         c|cc|cpp|cxx|c\+\+|cu|hip|m|mm|cppm|ixx
-        | h|hh|hpp|hxx|h\+\+|cuh|inl|inc|ipp|tcc|tpp|txx|icc|cuinl
+        | h|hh|hpp|hxx|h\+\+|cuh|hu|inl|inc|ipp|tcc|tpp|txx|icc|cuinl
         | cmake|mk|mak|make|am|makefile|pro|pri|pc|ac|m4|vcxproj|props|targets
         | sh|bash|zsh|ksh|slurm|sbatch|py|bzl|bazel|build
         | f|for|f90|f95|f03|f08|cuf|rs|go|jl|cs|pyx|pxd

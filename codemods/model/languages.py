@@ -24,7 +24,7 @@ BUILD_LANGUAGES = (CMAKE, *WORD_LANGUAGES, MSBUILD, *PYTHON_LANGUAGES)
 
 UNIT_SUFFIXES = ("c", "cc", "cpp", "cxx", "c++", "cu", "hip", "m", "mm", "cppm", "ixx")
 HEADER_SUFFIXES = (
-    *("h", "hh", "hpp", "hxx", "h++", "cuh"),
+    *("h", "hh", "hpp", "hxx", "h++", "cuh", "hu"),
     *("inl", "inc", "ipp", "tcc", "tpp", "txx", "icc", "cuinl"),
 )
 SUFFIXES = {

@@ -47,7 +47,7 @@ def coverage_totals(plans: Sequence[Plan]) -> dict[str, tuple[int, int]]:
     for coverage in (each for plan in plans for each in plan.coverage):
         done, total = totals.get(coverage.label, (0, 0))
         totals[coverage.label] = done + coverage.done, total + coverage.total
-    return totals
+    return dict(sorted(totals.items(), reverse=True))  # launches first
 
 
 def summary(plans: Sequence[Plan], is_written: bool) -> str:
