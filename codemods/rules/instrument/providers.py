@@ -95,11 +95,13 @@ class Providers:
     ) -> list[Edit] | None:
         """The edits, if any, after which `name` is declared at `offset`. None if there are none."""
         graph, known = self._graph, _known(name)
+        definers = self.definers(name)
+        if not definers and name != "fprintf" and self._is_used(source, offset, name, 0):
+            return []  # the usual case, which needs no header read
         # Under a guard, an include that is itself conditional is most likely under the same one.
         files = graph.reach(source) if guard else self.certain_before(source, offset)
-        definers = self.definers(name)
         namesakes = self._namesakes(graph, name, tuple(definers), tuple(users))
-        if namesakes & graph.reach(source) and source not in users:
+        if namesakes and namesakes & graph.reach(source) and source not in users:
             return None
         if source in definers:
             return [] if self._is_defined_above(source, offset, name) else None
@@ -174,7 +176,9 @@ class Providers:
                 if not node.text.startswith((",", ")", ".", "[", " ="), use + len(name))
             )
 
-        return uses(source, offset) or bool(files & self._graph.where(("uses", name), uses))
+        return uses(source, offset) or bool(
+            files and files & self._graph.where(("uses", name), uses)
+        )
 
     def _common_outside(self, users: tuple[Source, ...]) -> int:
         common = reduce(and_, map(self._graph.reach, users))

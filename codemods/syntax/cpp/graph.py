@@ -151,7 +151,8 @@ class IncludeGraph:
     def _always_included(self, node: Node) -> list[Node]:
         if isinstance(node, str):
             return []
-        return [self.target(node, include) for include in node.derive(unconditional_includes_of)]
+        certain = {include.start for include in node.derive(unconditional_includes_of)}
+        return [target for include, target in self.edges(node) if include.start in certain]
 
     @cached_property
     def _includers(self) -> dict[str, list[str]]:
