@@ -144,7 +144,8 @@ def _link(source: Source, word: re.Match[str]) -> Link | None:
         )
         if is_argument or is_prefixed or (is_listed and re.search(r"-l[$%]|addprefix\s+-l", code)):
             return link._replace(edits=(source.edit(start, end, "dl"),))
-        return link._replace(problem=_USE_DL) if is_listed else None
+        is_passed = re.search(r"\$[({]call\s[^()]*$|^\s*\w*(?:link|lib)\w*\s[^=;]*$", before)
+        return link._replace(problem=_USE_DL) if is_listed or is_passed else None
     if word["file"]:
         uses = re.findall(rf"(?m)^(.*?)\$[({{]?{variable[1]}\b", code) if variable else []
         is_prerequisite = source.language == MAKE and any(
