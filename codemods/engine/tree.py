@@ -11,7 +11,7 @@ from codemods.engine.reading import link_target, read_source
 from codemods.engine.search import Search
 from codemods.model.change import Finding, Place
 from codemods.model.errors import Unreadable
-from codemods.model.languages import language_of
+from codemods.model.languages import CMAKE, language_of
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree, file_key, guarded
@@ -86,11 +86,8 @@ class DiskTree:
         key = tuple(needle.lower() for needle in needles)
         if not key:
             return []
-        is_searched = all(any(known in needle for known in self._needles) for needle in key)
-        if not is_searched and key not in self._found:
-            self._found[key] = self._search.start(key)()
         found = []
-        for path in self._hits if is_searched else self._found[key]:
+        for path in self._candidates(key, languages):
             language = language_of(path)
             if language and language not in languages and not path.endswith(".inc"):
                 continue
@@ -100,6 +97,19 @@ class DiskTree:
                 if any(needle in lowered for needle in key):
                     found.append(source)
         return found
+
+    def _candidates(self, needles: tuple[str, ...], languages: Collection[str]) -> list[str]:
+        if all(any(known in needle for known in self._needles) for needle in needles):
+            return self._hits
+        if list(languages) == [CMAKE]:  # so few that reading them beats another search
+            return self._cmake_paths
+        if needles not in self._found:
+            self._found[needles] = self._search.start(needles)()
+        return self._found[needles]
+
+    @cached_property
+    def _cmake_paths(self) -> list[str]:
+        return sorted(p for p in self.paths if "cmake" in p.lower() and language_of(p) == CMAKE)
 
     def _is_second_name(self, source: Source) -> bool:
         """A link to a file that is migrated under its own name."""

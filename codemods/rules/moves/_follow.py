@@ -11,7 +11,12 @@ from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import spliced_words
 from codemods.syntax.literals import code_in
 
+from ._entries import follow_entries
+from ._includes import follow_includes
+from ._losses import Losses
+from ._meaning import Resolver
 from ._outcome import Outcome
+from ._symbols import Symbols
 from ._table import Table, key_of
 
 
@@ -36,8 +41,6 @@ def _follow(tree: Tree) -> list[Outcome | Change | Finding]:
     if table.sources:
         results += _follow_code(table)
     if table.build_files:
-        from ._entries import follow_entries
-
         results += tree.each(lambda source: follow_entries(table, source), table.build_files)
     results = [_blocking(table, each) if isinstance(each, Finding) else each for each in results]
     places = (each.result.place if isinstance(each, Outcome) else each.place for each in results)
@@ -45,11 +48,6 @@ def _follow(tree: Tree) -> list[Outcome | Change | Finding]:
 
 
 def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
-    from ._includes import follow_includes
-    from ._losses import Losses
-    from ._meaning import Resolver
-    from ._symbols import Symbols
-
     resolver = Resolver(table)
     # A copied source is folded into its header, and so needs no edit of its own.
     files = [s for s in table.sources if not (s.path in table.copies and is_unit(s.path))]

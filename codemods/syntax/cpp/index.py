@@ -12,7 +12,7 @@ from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import CLASS, FUNCTION, NAMESPACE
-from codemods.syntax.cpp.lexer import occurrences, skip_space, token_before
+from codemods.syntax.cpp.lexer import occurrences, skip_space, statements_of, token_before
 from codemods.syntax.cpp.macros import definitions_in
 from codemods.syntax.cpp.names import (
     ALIAS,
@@ -45,6 +45,13 @@ class Fact:
 
 
 Facts = dict[Path, dict[tuple[str, Path], Fact]]
+
+
+def directive_offsets(source: Source) -> list[int]:
+    """Where the name in each using-directive starts. That name cannot depend on its directive."""
+    pattern = re.compile(r"using\s+namespace\b")
+    code = source.derive(statements_of) if pattern.search(source.text) else ""
+    return [skip_space(code, match.end()) for match in pattern.finditer(code)]
 
 
 def _is_base(outline: Outline, offset: int) -> bool:
@@ -98,13 +105,10 @@ class Index:
                 fact.certain_files |= 0 if conditionals.around(offset) else bit
 
     def _directives(self, source: Source) -> Iterator[tuple[Path, str, Path, int]]:
-        pattern = re.compile(r"using\s+namespace\b")
-        if pattern.search(source.text):
+        for start in source.derive(directive_offsets):
             outline = self._graph.outline(source)
-            for match in pattern.finditer(outline.code):
-                scope = self._path_of(source, outline.at(match.start()))
-                start = skip_space(outline.code, match.end())  # its own name cannot depend on it
-                yield scope, ALIAS, qualified_at(outline.code, start), start
+            scope = self._path_of(source, outline.at(start))
+            yield scope, ALIAS, qualified_at(outline.code, start), start
 
     def _scan(
         self, source: Source, name: str, types_only: bool

@@ -11,7 +11,7 @@ from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import CLASS, FUNCTION, LINKAGE, NAMESPACE
-from codemods.syntax.cpp.index import DIRECTIVE, TRANSPARENT, Fact, Facts, Index
+from codemods.syntax.cpp.index import DIRECTIVE, TRANSPARENT, Fact, Facts, Index, directive_offsets
 from codemods.syntax.cpp.names import (
     ALIAS,
     IMPORT,
@@ -65,6 +65,7 @@ class Lookup:
         self._visible: dict[Source, list[int]] = {}
         self._paths: dict[Scope, Path] = {}
         self._classes: dict[Path, tuple[Source, Scope]] = {}
+        self._nominations: dict[object, list[Meaning]] = {}
         self._targets: dict[tuple[Source, int, Path], list[Meaning]] = {}
 
     def site(self, source: Source, offset: int, knows: Callable[[Path], bool] = bool) -> Site:
@@ -75,8 +76,11 @@ class Lookup:
                 0 if self._is_void(source, i.start) else self.graph.reach(t) for i, t in edges
             )
             self._visible[source] = list(accumulate(reached, or_, initial=0))
-        count = bisect_left(edges, offset, key=lambda edge: edge[0].start)
-        return Site(source, offset, self._visible[source][count], knows)
+        files = self._visible[source][self._includes_before(source, offset)]
+        return Site(source, offset, files, knows)
+
+    def _includes_before(self, source: Source, offset: int) -> int:
+        return bisect_left(self.graph.edges(source), offset, key=lambda edge: edge[0].start)
 
     def meant(self, source: Source, offset: int, parts: Path, is_qualifier: bool) -> list[Meaning]:
         """What a name that stands in the code means today."""
@@ -214,6 +218,23 @@ class Lookup:
 
     def _nominated(self, site: Site, scope: Path) -> list[Meaning]:
         """The same, and those that their directives name in turn."""
+        if scope not in self._facts(site, DIRECTIVE, True):
+            return []
+        # The answer changes only at an include, a directive or an `#if`.
+        source, offset = site.source, site.offset
+        key = (
+            source,
+            scope,
+            site.files,
+            self._includes_before(source, offset),
+            bisect_left(source.derive(directive_offsets), offset),
+            *source.derive(conditionals_of).around(offset),
+        )
+        if key not in self._nominations:
+            self._nominations[key] = self._follow_directives(site, scope)
+        return self._nominations[key]
+
+    def _follow_directives(self, site: Site, scope: Path) -> list[Meaning]:
         found: dict[Path, Meaning] = {}
         pending = [Meaning(scope, NAMESPACE)]
         while pending:
