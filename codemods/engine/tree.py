@@ -83,7 +83,7 @@ class DiskTree:
         return source
 
     def find(self, needles: Collection[str], languages: Collection[str]) -> list[Source]:
-        key = tuple(needle.lower() for needle in needles)
+        key = tuple(dict.fromkeys(needle.lower() for needle in needles))
         if not key:
             return []
         found = []
