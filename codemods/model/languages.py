@@ -56,8 +56,8 @@ TEMPLATE_SUFFIXES = (".in", ".tpl")
 _PROSE_SUFFIXES = ("md", "rst", "txt", "html", "patch", "diff", "log", "orig", "rej")
 # Documents, records and generated files, which may quote a link line but never need a change.
 _NO_BUILD = (
-    r"(?:readme|change(?:s|log)|news|history|install|todo|notice|licen[cs]e|copying|config)"
-    r"(?:\.status)?|compile_commands\.json|.*\.(?:"
+    r"(?:readme|change(?:s|log)|news|history|install|todo|notice|licen[cs]e|copying)"
+    r"|config\.status|compile_commands\.json|.*\.(?:"
     + "|".join(_PROSE_SUFFIXES)
     + r"|tex|adoc|org|dox|markdown|mdx|out|err|ninja|d|csv|svg|js|[qr]md"
     r"|bak|old|save|prehip|ii)|.*~"
@@ -100,8 +100,13 @@ def language_of_text(path: str, data: bytes) -> str | None:
     if not re.search(_LINK_FLAG, data):
         if language or not re.search(_INCLUDE, data):
             return language or (OTHER_BUILD if b"nvToolsExt" in data else None)
-        # Any other suffix is that of a template, or of a language that only embeds C++.
-        return CPP if re.fullmatch(r"[^.]+(?:\.def)?", _plain_name(path)) else OTHER_BUILD
+        if re.search(r"(?:^|/)[A-Z_]+$", path):  # a document, such as USAGE
+            return None
+        # A script, a template or another language only embeds C++.
+        is_header_name = re.fullmatch(r"[^.]+(?:\.def)?", _plain_name(path))
+        return (
+            CPP if is_header_name and not re.match(rb"(?:\xef\xbb\xbf)?#!", data) else OTHER_BUILD
+        )
     if _plain_name(path) == "configure":
         is_script = language_of("", data[:128]) and not re.search(rb"(?i)generated", data[:1024])
         return SHELL if is_script else OTHER_BUILD
