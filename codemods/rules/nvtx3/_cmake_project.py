@@ -43,8 +43,6 @@ class CMakeProject:
         }
 
     def commands_with(self, needle: str) -> Iterator[tuple[Source, Command]]:
-        if not (needle.isascii() and needle.isprintable()):
-            return  # it comes from a damaged file, and cannot be searched for
         for source in self._tree.find([needle], [CMAKE]):
             commands = _readable_commands(source)
             yield from ((source, c) for c in commands if any(needle in v for v in c.values))
