@@ -1,7 +1,9 @@
 """Running git."""
 
+import contextlib
 import os
 import subprocess
+import sys
 
 from codemods.model.errors import MigrationError
 
@@ -25,6 +27,10 @@ class Git:
             )
         except FileNotFoundError as error:
             raise GitMissing("git is not installed") from error
+        if sys.platform == "linux":
+            # Or the threads of `git grep` interrupt one another at each file, for a third more time.
+            with contextlib.suppress(OSError):
+                os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
 
     def output(self, given: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
         output, errors = self.process.communicate(given)

@@ -14,7 +14,7 @@ from codemods.model.errors import MigrationError
 
 # Reading a few files here beats starting git a second time.
 _FEW = 200
-_PLAIN_OUTPUT = ("-l", "-z", "--no-color", "--no-full-name", "--no-recurse-submodules")
+_PLAIN_OUTPUT = ("-l", "-z", "--text", "--no-color", "--no-full-name", "--no-recurse-submodules")
 
 
 class Listing(NamedTuple):
@@ -42,13 +42,13 @@ class Search:
     def start(self, needles: Collection[str]) -> Callable[[], list[str]]:
         """Start a search, in any letter case. The result waits for it and returns the paths."""
         pattern = "|".join(map(re.escape, needles))
-        # The same in UTF-16. PCRE skips fastest when each alternative starts with the rare NUL.
+        # The same in UTF-16. PCRE skips fastest in a pattern of its own, which starts with a NUL.
         wide = "|".join(r"\x00" + r"\x00".join(map(re.escape, n[1:] or n)) for n in needles)
 
         def grep(*flags: str) -> Git | None:
             with contextlib.suppress(GitMissing):
-                arguments = (*_PLAIN_OUTPUT, *flags, "-P", "-e", f"(?i){pattern}|{wide}")
-                return Git(self._project.root, "grep", *arguments)
+                patterns = ("-P", "-e", f"(?i){pattern}", "-e", f"(?i){wide}")
+                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *patterns)
             return None
 
         def finish() -> list[str]:
