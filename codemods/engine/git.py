@@ -9,6 +9,8 @@ from codemods.model.errors import MigrationError
 
 # A hook inherits these from `git commit`. They would point every command at that one repository.
 _REPOSITORY_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_PREFIX")
+# Editors set these for their hooks. They would change which files a pattern stands for.
+_PATTERN_VARIABLES = [f"GIT_{kind}_PATHSPECS" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")]
 
 
 class Git:
@@ -16,7 +18,9 @@ class Git:
 
     def __init__(self, folder: str, *arguments: str) -> None:
         self._name = f"git {arguments[0]} in {folder}"
-        environment = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
+        self._parent = os.getpid()
+        unset = (*_REPOSITORY_VARIABLES, *_PATTERN_VARIABLES)
+        environment = {name: value for name, value in os.environ.items() if name not in unset}
         try:
             self.process = subprocess.Popen(
                 ["git", "-C", folder, "--no-optional-locks", *arguments],
@@ -28,11 +32,13 @@ class Git:
         except FileNotFoundError as error:
             raise GitMissing("git is not installed") from error
         if sys.platform == "linux":
-            # Or the threads of `git grep` interrupt one another at each file, for a third more time.
+            # Or the threads of `git grep` interrupt one another at each file, which costs a third.
             with contextlib.suppress(OSError):
                 os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
 
     def output(self, given: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
+        if os.getpid() != self._parent:  # a forked worker would take the output from its parent
+            raise MigrationError(f"{self._name} belongs to another process")
         output, errors = self.process.communicate(given)
         if self.process.returncode not in success:
             raise MigrationError(f"{self._name} failed: {os.fsdecode(errors).strip()}")

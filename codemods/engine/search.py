@@ -4,7 +4,7 @@ import contextlib
 import os
 import re
 from collections.abc import Callable, Collection
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from codemods.engine.git import Git, GitMissing
@@ -39,20 +39,32 @@ class Search:
     def listing(self) -> Listing:
         return _parse_listing(self._lister.text()) if self._lister else _walk(self._project.root)
 
-    def start(self, needles: Collection[str]) -> Callable[[], list[str]]:
-        """Start a search, in any letter case. The result waits for it and returns the paths."""
+    @cached_property
+    def _covered(self) -> set[str]:
+        return set(self.listing.files)
+
+    def start(self, needles: Collection[str], in_python: bool) -> Callable[[], list[str]]:
+        """Start a search in any letter case, of the `.py` files or of all the others.
+
+        The result waits for it and returns the paths.
+        """
         pattern = "|".join(map(re.escape, needles))
         # The same in UTF-16. PCRE skips fastest in a pattern of its own, which starts with a NUL.
         wide = "|".join(r"\x00" + r"\x00".join(map(re.escape, n[1:] or n)) for n in needles)
+        files = "*.py" if in_python else ":!*.py"
+        query = ("-P", "-e", f"(?i){pattern}", "-e", f"(?i){wide}", "--", files)
 
         def grep(*flags: str) -> Git | None:
             with contextlib.suppress(GitMissing):
-                patterns = ("-P", "-e", f"(?i){pattern}", "-e", f"(?i){wide}")
-                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *patterns)
+                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *query)
             return None
 
+        def among(paths: list[str]) -> list[str]:
+            return [path for path in paths if path.endswith(".py") == in_python]
+
+        @cache
         def finish() -> list[str]:
-            found, rest = [], self.listing.unindexed
+            found, rest = [], among(self.listing.unindexed)
             try:
                 if not running:
                     raise GitMissing
@@ -61,10 +73,9 @@ class Search:
                     rest = [path for path in rest if os.path.islink(self._project.absolute(path))]
                 found += running.paths(success=(0, 1))
             except MigrationError:  # no git, or one that was built without PCRE
-                rest = self.listing.files
+                rest = among(self.listing.files)
             found += [path for path in rest if self._holds(path, needles)]
-            covered = set(self.listing.files)
-            return sorted(covered.intersection(found))
+            return sorted(self._covered.intersection(found))
 
         running = grep() if self._lister else grep("--no-index", "--no-exclude-standard")
         return finish

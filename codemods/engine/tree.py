@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from itertools import chain
 from typing import Any, TypeVar
 
 from codemods.engine.parallel import Progress, map_files
@@ -11,12 +12,16 @@ from codemods.engine.reading import link_target, read_source
 from codemods.engine.search import Search
 from codemods.model.change import Finding, Place
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE, language_of
+from codemods.model.languages import CMAKE, PYTHON, language_of
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree, file_key, guarded
 
 T = TypeVar("T")
+
+
+def _lowered(source: Source) -> str:
+    return source.text.lower()
 
 
 class DiskTree:
@@ -35,11 +40,11 @@ class DiskTree:
         self._progress = progress
         self._search = Search(project)
         lowered = {needle.lower() for needle in needles}
-        self._needles = sorted(n for n in lowered if not any(m in n for m in lowered - {n}))
-        self._pending = self._search.start(self._needles) if needles else list
+        self._needles = tuple(n for n in sorted(lowered) if not any(m in n for m in lowered - {n}))
+        self._start_search = cache(self._search.start)
+        self._first_hits = self._start_search(self._needles, False) if needles else list
         self._sources: dict[str, Source | None] = {}
         self._shared: dict[object, Any] = {}
-        self._found: dict[tuple[str, ...], list[str]] = {}
 
     @property
     def paths(self) -> Sequence[str]:
@@ -55,10 +60,6 @@ class DiskTree:
         for path in self.paths:
             by_name.setdefault(path.rpartition("/")[2], []).append(path)
         return by_name
-
-    @cached_property
-    def _hits(self) -> list[str]:
-        return self._pending()
 
     def named(self, name: str) -> Sequence[str]:
         return self._by_name.get(name, ())
@@ -83,29 +84,37 @@ class DiskTree:
         return source
 
     def find(self, needles: Collection[str], languages: Collection[str]) -> list[Source]:
-        key = tuple(dict.fromkeys(needle.lower() for needle in needles))
-        if not key:
-            return []
-        found = []
-        for path in self._candidates(key, languages):
-            language = language_of(path)
-            if language and language not in languages and not path.endswith(".inc"):
-                continue
-            source = self.read(path)
-            if source and source.language in languages and not self._is_second_name(source):
-                lowered = source.text.lower()
-                if any(needle in lowered for needle in key):
-                    found.append(source)
-        return found
+        found = chain.from_iterable(self.find_in_turns(needles, languages))
+        return sorted(found, key=lambda source: source.path)
 
-    def _candidates(self, needles: tuple[str, ...], languages: Collection[str]) -> list[str]:
+    def find_in_turns(
+        self, needles: Collection[str], languages: Collection[str]
+    ) -> Iterator[list[Source]]:
+        lowered = tuple(dict.fromkeys(needle.lower() for needle in needles))
+        for paths in self._candidates(lowered, languages) if lowered else ():
+            sources = filter(None, (self._read_as(path, languages) for path in paths))
+            yield [s for s in sources if any(needle in s.derive(_lowered) for needle in lowered)]
+
+    def _candidates(
+        self, needles: tuple[str, ...], languages: Collection[str]
+    ) -> Iterator[list[str]]:
         if all(any(known in needle for known in self._needles) for needle in needles):
-            return self._hits
-        if list(languages) == [CMAKE]:  # so few that reading them beats another search
-            return self._cmake_paths
-        if needles not in self._found:
-            self._found[needles] = self._search.start(needles)()
-        return self._found[needles]
+            needles = self._needles
+        elif list(languages) == [CMAKE]:  # so few that reading them beats another search
+            yield self._cmake_paths
+            return
+        hits = self._start_search(needles, False)()
+        python_hits = self._start_search(needles, True) if PYTHON in languages else list
+        yield hits
+        yield python_hits()
+
+    def _read_as(self, path: str, languages: Collection[str]) -> Source | None:
+        language = language_of(path)
+        if language and language not in languages and not path.endswith(".inc"):
+            return None
+        source = self.read(path)
+        is_wanted = source and source.language in languages and not self._is_second_name(source)
+        return source if is_wanted else None
 
     @cached_property
     def _cmake_paths(self) -> list[str]:
@@ -127,6 +136,6 @@ class DiskTree:
     def each(
         self, work: Callable[[Source], Iterable[T]], sources: Sequence[Source]
     ) -> Iterator[T | Finding]:
-        self._hits  # noqa: B018  (a worker must not take the search's output for itself)
+        self._first_hits()  # or each worker would search for itself
         for results in map_files(partial(guarded, work), sources, self._progress):
             yield from results

@@ -36,6 +36,11 @@ class Tree(Protocol):
     def find(self, needles: Collection[str], languages: Collection[str]) -> list[Source]:
         """The files that hold one of the needles, in any letter case."""
 
+    def find_in_turns(
+        self, needles: Collection[str], languages: Collection[str]
+    ) -> Iterator[list[Source]]:
+        """The same, with `.py` files last: they are searched while the others are worked on."""
+
     def shared(self, analyse: Callable[["Tree"], T]) -> T:
         """`analyse(self)`, computed once for all rules."""
 

@@ -38,19 +38,21 @@ def moves_under_way(tree: Tree) -> Sequence[Move]:
 def _follow(tree: Tree) -> list[Outcome | Change | Finding]:
     table = tree.shared(Table)
     results: list[Outcome | Finding] = []
-    if table.sources:
-        results += _follow_code(table)
-    if table.build_files:
-        results += tree.each(lambda source: follow_entries(table, source), table.build_files)
+    resolver = Resolver(table)
+    losses = Losses(table, resolver.lookup)
+    for code_files, build_files in table.concerned():
+        results += _follow_code(table, resolver, losses, code_files) if code_files else ()
+        results += tree.each(lambda source: follow_entries(table, source), build_files)
     results = [_blocking(table, each) if isinstance(each, Finding) else each for each in results]
     places = (each.result.place if isinstance(each, Outcome) else each.place for each in results)
     return [*results, *_ties(table, {place.path for place in places})]
 
 
-def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
-    resolver = Resolver(table)
+def _follow_code(
+    table: Table, resolver: Resolver, losses: Losses, found: list[Source]
+) -> Iterator[Outcome | Finding]:
     # A copied source is folded into its header, and so needs no edit of its own.
-    files = [s for s in table.sources if not (s.path in table.copies and is_unit(s.path))]
+    files = [s for s in found if not (s.path in table.copies and is_unit(s.path))]
     sources = []
     for file in files:
         try:
@@ -59,19 +61,19 @@ def _follow_code(table: Table) -> Iterator[Outcome | Finding]:
             continue  # reported below
     for source in sources:
         table.graph.reach(source)
-    losses = Losses(table, resolver.lookup, sources)
-    yield from losses.outcomes
+    additions, declarations = losses.mend(sources)
+    yield from declarations
 
     contested = resolver.contested_names()
 
     def follow(file: Source) -> Iterator[Outcome]:
         for source in code_in(file):
-            yield from follow_includes(table, source, losses.additions.get(source, {}))
+            yield from follow_includes(table, source, additions.get(source, {}))
             names = {*table.names_in(source.text), *(n for n in contested if n in source.text)}
             if names or any(spliced_words(source.text)):
                 yield from Symbols(table, resolver, source).follow(names)
 
-    reliant = [source for source in losses.additions if table.tree.read(source.path) is source]
+    reliant = [source for source in additions if table.tree.read(source.path) is source]
     users = table.graph.users(file.path for file in files) if contested else ()
     reliant += filter(None, map(table.tree.read, sorted(set(users) - table.copies.keys())))
     yield from table.tree.each(follow, list(dict.fromkeys([*files, *reliant])))

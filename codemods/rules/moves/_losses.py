@@ -34,22 +34,38 @@ def _fits(spelled: str, pattern: str) -> bool:
     return start in f"/{spelled}" and f"/{spelled}".endswith(end if star else start)
 
 
+def _lost(loss: Loss) -> str:
+    return loss.include or loss.namespace or ""
+
+
 class Losses:
-    def __init__(self, table: Table, lookup: Lookup, sources: list[Source]) -> None:
-        self.additions: dict[Source, Additions] = defaultdict(lambda: defaultdict(dict))
-        self.outcomes: list[Outcome] = []
+    def __init__(self, table: Table, lookup: Lookup) -> None:
         self._table = table
         self._graph = table.graph
         self._lookup = lookup
         self._mended: dict[str, int] = defaultdict(int)  # the files that get each thing back
-        for loss in table.moves.losses:
-            move = table.moves.path(loss.header)
-            for source in self._exposed(loss, sources) if move and move.new else ():
+
+    def mend(self, sources: list[Source]) -> tuple[dict[Source, Additions], list[Outcome]]:
+        """The includes to add, and the changes that declare a namespace."""
+        additions: dict[Source, Additions] = defaultdict(lambda: defaultdict(dict))
+        declarations = []
+        for loss in self._table.moves.losses:
+            move = self._table.moves.path(loss.header)
+            if not (move and move.new):
+                continue
+            for source in self._exposed(loss, sources):
                 try:
-                    assert move
-                    self._mend(loss, move, source)
+                    carrier = self._needed_carrier(loss, source)
                 except Unreadable:
                     continue  # reported when its includes are rewritten
+                if not carrier:
+                    continue
+                self._mended[_lost(loss)] |= self._graph.bit(source)
+                if loss.include:
+                    additions[source][carrier][loss.include] = move
+                else:
+                    declarations.append(self._declaration(loss, move, source, carrier))
+        return additions, declarations
 
     def _exposed(self, loss: Loss, sources: list[Source]) -> list[Source]:
         """The files that reach the header, each after the headers that it includes."""
@@ -77,14 +93,14 @@ class Losses:
             paths = (node.path, *(include.path for include in includes_of(node)))
             return any(f"/{path}".endswith(f"/{loss.include}") for path in paths)
 
-        mended = self._mended[loss.include or loss.namespace or ""]
-        return self._graph.where(("keeps", loss), keeps) | mended
+        return self._graph.where(("keeps", loss), keeps) | self._mended[_lost(loss)]
 
-    def _mend(self, loss: Loss, move: Move, source: Source) -> None:
+    def _needed_carrier(self, loss: Loss, source: Source) -> Include | None:
+        """The include that brought the lost thing, if the file cannot do without it."""
         graph, table = self._graph, self._table
         graph.reach(source)
-        if graph.bit(source) & self._mended[loss.include or loss.namespace or ""]:
-            return
+        if graph.bit(source) & self._mended[_lost(loss)]:
+            return None
         old = {include for include, match in table.matches(source) if match.move.old == loss.header}
         carriers = [
             include
@@ -93,7 +109,7 @@ class Losses:
             and not table.is_fallback(source, include.start)
         ]
         if not carriers:
-            return
+            return None
         keepers = self._keepers(loss)
         kept = (
             i
@@ -103,9 +119,8 @@ class Losses:
         start, end = carriers[0].start, next((i.start for i in kept), len(source.text))
         for offset in self._reliances(loss, source, start, end) if start < end else ():
             if start < offset < end and not self._is_provided(loss, source, offset):
-                self._add(loss, move, source, carriers[0])
-                self._mended[loss.include or loss.namespace or ""] |= graph.bit(source)
-                return
+                return carriers[0]
+        return None
 
     def _reliances(self, loss: Loss, source: Source, start: int, end: int) -> Iterator[int]:
         """Where the file needs the lost thing, itself or for a header that relies on it."""
@@ -171,10 +186,7 @@ class Losses:
             for kind, other, at in self._lookup.declarers(as_path(loss.namespace or ""))
         )
 
-    def _add(self, loss: Loss, move: Move, source: Source, carrier: Include) -> None:
-        if loss.include:
-            self.additions[source][carrier][loss.include] = move
-            return
+    def _declaration(self, loss: Loss, move: Move, source: Source, carrier: Include) -> Outcome:
         parts, end = as_path(loss.namespace or ""), carrier.directive.end
         for include in includes_of(source):  # to the end of the block
             end = include.directive.end if source.line_start(include.start) == end + 1 else end
@@ -182,6 +194,4 @@ class Losses:
         line = f"\n{opened}{' '.join('}' * len(parts))}  // no included header declares it now"
         message = f"declare {loss.namespace}, which the moved header no longer does"
         edit = source.insert_below(end, line)
-        self.outcomes.append(
-            Outcome.change(self._table, source, move, "include", carrier.start, message, [edit])
-        )
+        return Outcome.change(self._table, source, move, "include", carrier.start, message, [edit])

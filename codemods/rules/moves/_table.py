@@ -19,6 +19,8 @@ from codemods.syntax.cpp.names import Path
 from . import needles_for
 from ._paths import Match, PathMatcher
 
+_BUILDS = (*BUILD_LANGUAGES, FOREIGN, OTHER_BUILD)
+
 
 def key_of(path: str) -> str:
     return f"move:{path}"
@@ -56,28 +58,19 @@ class Table:
         self._matches: dict[Source, list[tuple[Include, Match]]] = {}
         self._fallbacks: dict[Source, set[Branch]] = {}
 
-    def _find(self, languages: tuple[str, ...]) -> list[Source]:
-        return self.tree.find(needles_for(self.moves), languages)
+    def concerned(self) -> Iterator[tuple[list[Source], list[Source]]]:
+        """Files with C++ that may name something moved, and build files that may, as they come."""
+        for found in self.tree.find_in_turns(needles_for(self.moves), (CPP, *_BUILDS)):
+            yield list(filter(self._may_hold_cpp, found)), list(filter(self._may_list, found))
 
-    @cached_property
-    def sources(self) -> list[Source]:
-        """C++ files, and Python files whose strings may hold C++ that is concerned."""
-        return [
-            source
-            for source in self._find((CPP, *PYTHON_LANGUAGES))
-            if source.language == CPP or self._may_hold_cpp(source)
-        ]
-
-    @cached_property
-    def build_files(self) -> list[Source]:
-        return [
-            source
-            for source in self._find((*BUILD_LANGUAGES, FOREIGN, OTHER_BUILD))
-            # A TOML file may be the list of the moves.
-            if not source.path.endswith(".toml") and self.paths.may_occur_in(source.text)
-        ]
+    def _may_list(self, source: Source) -> bool:
+        # A TOML file may be the list of the moves.
+        is_build = source.language in _BUILDS and not source.path.endswith(".toml")
+        return is_build and self.paths.may_occur_in(source.text)
 
     def _may_hold_cpp(self, source: Source) -> bool:
+        if source.language not in PYTHON_LANGUAGES:
+            return source.language == CPP
         included = re.findall(r"(?:#\s*i(?:nclude|mport)|__has_include)[^\n]*", source.text)
         if self.paths.may_occur_in("\n".join(included)):
             return True

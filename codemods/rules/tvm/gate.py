@@ -49,6 +49,7 @@ _REMEDY = (
 
 
 def check(tree: Tree) -> Iterator[Change | Finding]:
+    changes = [r for topic in ("include", "name") for r in results_for(tree, "tvm", topic)]
     checkout = tree.shared(Checkout)
     roots = [p.removesuffix(NEW_HEADER) for p in tree.named("nvtx.h") if p.endswith(NEW_HEADER)]
     roots += checkout.forks
@@ -60,7 +61,6 @@ def check(tree: Tree) -> Iterator[Change | Finding]:
         return
     from ._embedding import gate_embedders, is_gated
 
-    changes = [r for topic in ("include", "name") for r in results_for(tree, "tvm", topic)]
     migrated = {
         result.place.path for result in changes if isinstance(result, Change) and result.edits
     }
