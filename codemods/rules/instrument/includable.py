@@ -23,11 +23,13 @@ def _is_at_hand(graph: IncludeGraph, source: Source, header: Source) -> bool:
     folder = posixpath.dirname(header.path)
     if f"/{source.path}".startswith(posixpath.join("/", folder, "")):
         return True
-    beside = graph.reach(source) & graph.where(
-        ("in", folder), lambda n: isinstance(n, Source) and posixpath.dirname(n.path) == folder
+    beside = graph.passing(
+        graph.reach(source),
+        ("in", folder),
+        lambda n: isinstance(n, Source) and posixpath.dirname(n.path) == folder,
     )
     own = posixpath.dirname(source.path)
-    return bool(beside) or own in map(posixpath.dirname, graph.includers(header.path))
+    return any(beside) or own in map(posixpath.dirname, graph.includers(header.path))
 
 
 def can_include(graph: IncludeGraph, source: Source, header: Source) -> bool:

@@ -158,7 +158,7 @@ class Providers:
                 else node.path.endswith(tuple(h for h in headers if "/" in h))
             )
 
-        return bool(headers and files & self._graph.where(headers, is_one))
+        return bool(headers) and any(self._graph.passing(files, headers, is_one))
 
     def _is_used(self, source: Source, offset: int, name: str, files: int) -> bool:
         """Code that compiles today shows that the name is declared."""
@@ -176,15 +176,12 @@ class Providers:
                 if not node.text.startswith((",", ")", ".", "[", " ="), use + len(name))
             )
 
-        return uses(source, offset) or bool(
-            files and files & self._graph.where(("uses", name), uses)
-        )
+        return uses(source, offset) or any(self._graph.passing(files, ("uses", name), uses))
 
     def _common_outside(self, users: tuple[Source, ...]) -> int:
         common = reduce(and_, map(self._graph.reach, users))
-        return common & self._graph.where(
-            "outside", lambda node: isinstance(node, str) and not STANDARD.fullmatch(node)
-        )
+        names = (node for node in self._graph.members(common) if isinstance(node, str))
+        return sum(self._graph.bit(name) for name in names if not STANDARD.fullmatch(name))
 
     def include_all(self, source: Source, offset: int, headers: list[str]) -> list[Edit]:
         """The includes of a user's template, but for those that the file reaches."""

@@ -67,19 +67,15 @@ class Surroundings:
 
     def is_in_namespace(self, source: Source, scope: Scope, name: str) -> bool:
         """Whether the scope sees what a macro takes, unqualified, from a namespace."""
-        for home in self._namespaces(name):
-            if scope.path[: len(home)] != home and not self._graph.reach(source) & self._using(
-                home[-1]
-            ):
-                return False
-        return True
-
-    def _using(self, namespace: str) -> int:
-        """The files whose using-directive for the namespace stands outside all functions."""
-        pattern = re.compile(rf"(?m)^using namespace [\w:]*\b{namespace};")
-        return self._graph.where(
-            pattern, lambda n: isinstance(n, Source) and pattern.search(n.text)
+        return all(
+            scope.path[: len(home)] == home or self._is_using(source, home[-1])
+            for home in self._namespaces(name)
         )
+
+    def _is_using(self, source: Source, namespace: str) -> bool:
+        """Whether the file reaches a using-directive for the namespace, outside all functions."""
+        pattern = re.compile(rf"(?m)^using namespace [\w:]*\b{namespace};")
+        return self._graph.reaches_text(source, pattern)
 
     def _find_namespaces(self, name: str) -> set[tuple[str, ...]]:
         homes = set()

@@ -57,21 +57,19 @@ def is_repeatable(graph: IncludeGraph, source: Source, launch: Launch) -> bool:
 
 def _advances(graph: IncludeGraph, source: Source, receiver: str, name: str) -> bool:
     """Whether the project defines this getter so that it changes state, as a pool's does."""
-    mask = graph.reach(source)
-    mask &= graph.where(("mutates", name), lambda n: isinstance(n, Source) and _mutators(n, name))
-    for node in graph.members(mask):
+    files, key = graph.reach(source), ("mutates", name)
+    for node in graph.passing(files, key, lambda n: isinstance(n, Source) and _mutators(n, name)):
         assert isinstance(node, Source)
         for offset in _mutators(node, name):
             owner = graph.outline(node).at(offset).path[-2:-1]
-            if not receiver or graph.reach(source) & _declaring(graph, "".join(owner), receiver):
+            if not receiver or graph.reaches_text(source, _declaration("".join(owner), receiver)):
                 return True
     return False
 
 
-def _declaring(graph: IncludeGraph, kind: str, variable: str) -> int:
-    """The files that declare a variable of this type and name."""
-    declared = re.compile(rf"{kind}(?<!\w{kind})\b[\s&*>]*(?:const[\s&*]*)?{variable}\b")
-    return graph.where(declared, lambda n: isinstance(n, Source) and declared.search(n.text))
+def _declaration(kind: str, variable: str) -> re.Pattern[str]:
+    """Of a variable of this type and name."""
+    return re.compile(rf"{kind}(?<!\w{kind})\b[\s&*>]*(?:const[\s&*]*)?{variable}\b")
 
 
 def _mutators(source: Source, name: str) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from codemods.model.change import Edit
 from codemods.model.languages import (
@@ -84,7 +85,8 @@ def _is_gone(match: Match) -> bool:
 
 
 def _entries(table: Table, source: Source, code: str, before: str = "") -> Iterator[Entry]:
-    for word in _DOTTED.finditer(code):
+    spans = table.paths.suspect_spans(code)
+    for word in chain.from_iterable(_DOTTED.finditer(code, *span) for span in spans):
         if len(word[0]) > 1024 or not table.paths.may_occur_in(word[0], source.text):
             continue
         for found in _WORD.finditer(code, *word.span()):

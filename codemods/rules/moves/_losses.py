@@ -74,13 +74,15 @@ class Losses:
         leaking = [
             source.path
             for source in direct
-            if is_header(source.path) and not graph.certain_reach(source) & self._keepers(loss)
+            if is_header(source.path) and not self._is_kept(loss, graph.certain_reach(source))
         ]
         users = [table.tree.read(path) for path in sorted(graph.users(leaking))] if leaking else []
         exposed = dict.fromkeys([*direct, *filter(None, users)])
         return sorted(exposed, key=lambda source: graph.reach(source).bit_count())
 
-    def _keepers(self, loss: Loss) -> int:
+    def _is_kept(self, loss: Loss, files: int) -> bool:
+        """Whether one of the files still brings the lost thing."""
+
         def keeps(node: Node) -> bool:
             if isinstance(node, str):
                 fitting = [each for each in (loss.include or "", *loss.unless) if _fits(node, each)]
@@ -93,7 +95,8 @@ class Losses:
             paths = (node.path, *(include.path for include in includes_of(node)))
             return any(f"/{path}".endswith(f"/{loss.include}") for path in paths)
 
-        return self._graph.where(("keeps", loss), keeps) | self._mended[_lost(loss)]
+        is_mended = bool(files & self._mended[_lost(loss)])
+        return is_mended or any(self._graph.passing(files, ("keeps", loss), keeps))
 
     def _needed_carrier(self, loss: Loss, source: Source) -> Include | None:
         """The include that brought the lost thing, if the file cannot do without it."""
@@ -102,24 +105,23 @@ class Losses:
         if graph.bit(source) & self._mended[_lost(loss)]:
             return None
         old = {include for include, match in table.matches(source) if match.move.old == loss.header}
-        carriers = [
+        carriers = (
             include
             for include, target in graph.edges(source)
-            if (include in old or graph.reach(target) & table.includers_of(loss.header))
+            if (include in old or any(table.includers_of(loss.header, graph.reach(target))))
             and not table.is_fallback(source, include.start)
-        ]
-        if not carriers:
+        )
+        if not (carrier := next(carriers, None)):
             return None
-        keepers = self._keepers(loss)
         kept = (
             i
             for i in source.derive(unconditional_includes_of)
-            if graph.certain_reach(graph.target(source, i)) & keepers
+            if self._is_kept(loss, graph.certain_reach(graph.target(source, i)))
         )
-        start, end = carriers[0].start, next((i.start for i in kept), len(source.text))
+        start, end = carrier.start, next((i.start for i in kept), len(source.text))
         for offset in self._reliances(loss, source, start, end) if start < end else ():
             if start < offset < end and not self._is_provided(loss, source, offset):
-                return carriers[0]
+                return carrier
         return None
 
     def _reliances(self, loss: Loss, source: Source, start: int, end: int) -> Iterator[int]:
@@ -133,12 +135,14 @@ class Losses:
         for include, target in graph.edges(source):
             if start < include.start < end and isinstance(target, Source):
                 reached = graph.reach(target)
-                own = self._keepers(loss) | self._table.includers_of(loss.header)
-                if not reached & own and reached & graph.where(("relies", loss), is_bare):
+                is_served = self._is_kept(loss, reached) or any(
+                    self._table.includers_of(loss.header, reached)
+                )
+                if not is_served and any(graph.passing(reached, ("relies", loss), is_bare)):
                     yield include.start
 
     def _is_bare(self, loss: Loss, header: Source) -> bool:
-        if self._graph.reach(header) & self._keepers(loss) or header.path in self._table.copies:
+        if self._is_kept(loss, self._graph.reach(header)) or header.path in self._table.copies:
             return False
         try:
             return any(not self._is_provided(loss, header, at) for at in self._uses(loss, header))
@@ -172,7 +176,7 @@ class Losses:
 
     def _is_provided(self, loss: Loss, source: Source, offset: int) -> bool:
         files = self._graph.certain_before(source, offset)
-        if files & self._keepers(loss):
+        if self._is_kept(loss, files):
             return True
         implies = source.derive(conditionals_of).implies
         return bool(loss.namespace) and any(

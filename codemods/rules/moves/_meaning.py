@@ -20,7 +20,7 @@ class Resolver:
     def __init__(self, table: Table) -> None:
         self._table = table
         self._graph = table.graph
-        self._own: dict[str, bool] = {}
+        self._own: dict[tuple[str, int], bool] = {}
         self._arrivals = {as_path(m.new): m for m in table.names.values() if m.new}
         # What the upstream still declares under the same last name may be what the code means.
         last_names = {path[-1] for path in (*table.names, *self._arrivals)}
@@ -97,7 +97,7 @@ class Resolver:
     def _reaches(self, site: Site, header: str) -> bool:
         own = self._table.matches(site.source)
         is_direct = any(m.move.old == header and i.start < site.offset for i, m in own)
-        return is_direct or bool(site.files & self._table.includers_of(header))
+        return is_direct or any(self._table.includers_of(header, site.files))
 
     def _reaches_new(self, site: Site, move: Move) -> bool:
         moved = self._table.moves.path(move.header or "")
@@ -108,7 +108,7 @@ class Resolver:
                 new.endswith(f"/{node}") if isinstance(node, str) else f"/{node.path}".endswith(new)
             )
 
-        return bool(site.files & self._graph.where(("is", new), is_it))
+        return any(self._graph.passing(site.files, ("is", new), is_it))
 
     def _reached(self, source: Source, parts: Path) -> list[Meaning]:
         """The moved names that end in `parts`, from headers that the file includes."""
@@ -130,17 +130,19 @@ class Resolver:
         certain = [move for move in moves if move.family != "moves"]
         if reached := self._reached(source, parts):
             return self._table.names[reached[0].path] if certain else None
-        is_used = certain and self._table.includers_of(certain[0].header or "")
+        everything = self._graph.everything
+        is_used = certain and any(self._table.includers_of(certain[0].header or "", everything))
         return certain[0] if is_used and not self._is_also_own(parts[-1]) else None
 
     def _is_also_own(self, name: str) -> bool:
         """Whether the project has a type of its own with this name."""
-        if name not in self._own:
-            self._own[name] = any(
+        key = name, len(self._graph.nodes)
+        if key not in self._own:
+            self._own[key] = any(
                 kind in (CLASS, FORWARD, ALIAS) and (*scope, name) not in self._table.names
                 for scope, kind in self.lookup.kinds(name)
             )
-        return self._own[name]
+        return self._own[key]
 
     def _expansions(self, macro: Macro, seen: set[str]) -> Iterator[tuple[Source, int]]:
         for source in self._table.tree.find([macro.name], [CPP]):
@@ -192,7 +194,7 @@ class Resolver:
         own = [i for i, match in self._table.matches(source) if match.move.old == header]
         is_included = any(i.start < offset and implies(offset, i.start) for i in own) or any(
             not other.derive(conditionals_of).around(include.start)
-            for other in self._graph.members(site.files & self._table.includers_of(header or ""))
+            for other in self._table.includers_of(header or "", site.files)
             if isinstance(other, Source)
             for include, match in self._table.matches(other)
             if match.move.old == header

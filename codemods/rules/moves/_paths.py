@@ -20,6 +20,7 @@ _STANDARD_HEADER = (
     r"(?:assert|ctype|errno|float|limits|locale|math|memory|signal|std(?:def|int|io|lib)|string"
     r"|time|unistd|cuda)\.h"
 )
+_FEW_NEEDLES = 10
 _STALE = "and had none in the followed commits"
 
 
@@ -39,6 +40,16 @@ def _tails(path: str) -> Iterator[tuple[str, str]]:
     yield from ((path[: m.end()], path[m.end() :]) for m in re.finditer("/", path))
 
 
+def _lines_holding(text: str, needles: list[str]) -> list[tuple[int, int]]:
+    lines = set()
+    for needle in needles:
+        end = 0
+        while (found := text.find(needle, end)) >= 0:
+            end = text.find("\n", found) + 1 or len(text)
+            lines.add((text.rfind("\n", 0, found) + 1, end))
+    return sorted(lines)
+
+
 class PathMatcher:
     def __init__(self, graph: IncludeGraph, moves: Moves, copies: dict[str, str]) -> None:
         self._graph = graph
@@ -54,12 +65,18 @@ class PathMatcher:
             {t for p in moves.upstream.paths for _, t in _tails(p)} if moves.upstream else ()
         )
 
+    def suspect_spans(self, text: str) -> list[tuple[int, int]]:
+        """The parts of the text, in whole lines, outside which no moved path stands."""
+        if self._moves.upstream or len(self._needles) >= _FEW_NEEDLES:
+            return [(0, len(text))]
+        return _lines_holding(text, self._needles)
+
     def may_occur_in(self, text: str, context: str = "") -> bool:
         """A quick test. `context` is the file that the text is from."""
         upstream = self._moves.upstream
-        if not upstream and len(self._needles) < 10 and not any(n in text for n in self._needles):
+        if not (spans := self.suspect_spans(text)):
             return False
-        words = words_in(text, PATH_MARKS)
+        words = words_in("\n".join(text[start:end] for start, end in spans), PATH_MARKS)
         objects = (as_display_text(word) for word in words if word.endswith(".o"))
         if not words.isdisjoint(self._spelled) or any(map(self.source_of, objects)):
             return True
@@ -83,8 +100,7 @@ class PathMatcher:
         self, source: Source, spelled: str, variable: str, delimiter: str, is_include: bool = False
     ) -> Match | None:
         """`variable` is the text of whatever is expanded in front of the path."""
-        parts = spelled.split("/")
-        if not self._moves.upstream and not any(part in self._roots for part in parts):
+        if not self._moves.upstream and self._roots.keys().isdisjoint(spelled.split("/")):
             return None
         if _OWN_FOLDER.fullmatch(variable):
             variable, spelled, lead = "", spelled.lstrip("/"), "/"

@@ -111,8 +111,8 @@ class Table:
                     others = {branch.group: branch for branch in around(new.start)}
                     yield from (b for b in around(old.start) if others.get(b.group, b) is not b)
 
-    def includers_of(self, header: str) -> int:
-        """The files met so far that include the header with this old upstream path."""
+    def includers_of(self, header: str, files: int) -> Iterator[Node]:
+        """Those of the files that include the header with this old upstream path."""
 
         def includes_it(node: Node) -> bool:
             return isinstance(node, Source) and any(
@@ -120,7 +120,7 @@ class Table:
                 for include, match in self.matches(node)
             )
 
-        return self.graph.where(("includes", header), includes_it)
+        return self.graph.passing(files, ("includes", header), includes_it)
 
     def ties(self, source: Source, move: Move) -> list[str]:
         """A file's changes go together, and with the move of the copy that it builds against."""

@@ -50,5 +50,4 @@ def _clash(graph: IncludeGraph, source: Source) -> str | None:
                 return match[1] or match[2]
         return None
 
-    files = graph.reach(source)
-    return next(map(taken, graph.members(files & graph.where("posix", taken))), None)
+    return next(map(taken, graph.passing(graph.reach(source), "posix", taken)), None)

@@ -63,7 +63,7 @@ class OwnGuard:
         def is_legacy(node: Node) -> object:
             return legacy_name(node if isinstance(node, str) else node.path)
 
-        if self._has_legacy and graph.company(source) & graph.where("legacy", is_legacy):
+        if self._has_legacy and any(graph.passing(graph.company(source), "legacy", is_legacy)):
             # The file can make do with the legacy header only if it is sure to have it already.
             first = [
                 i
@@ -74,7 +74,7 @@ class OwnGuard:
             is_at_top = first and not re.search(
                 r"[{;]", graph.outline(source).code[: first[-1].start]
             )
-            if not (is_at_top and early & graph.where("legacy", is_legacy)):
+            if not (is_at_top and any(graph.passing(early, "legacy", is_legacy))):
                 return None
             return [source.insert(first[-1].directive.end, "\n\n" + _OWN_DEFINITION)]
         if source.path.endswith(".hip") or mappings(self._tree, source):

@@ -55,8 +55,10 @@ def check(tree: Tree) -> Iterator[Change | Finding]:
     roots += checkout.forks
     candidates = tree.find(_USES, [languages.CPP, *languages.PYTHON_LANGUAGES])
     outside = [source for source in candidates if not source.path.startswith(tuple(roots))]
+    gates = tree.find([GATE], [languages.CMAKE]) if checkout.forks else []
     for root in checkout.forks:
-        yield from _apart_in_fork(tree, root, candidates)
+        own = [gate for gate in gates if gate.path.startswith(root)]
+        yield from _apart_in_fork(tree, root, own, candidates) if own else ()
     if checkout.is_off or not outside:
         return
     from ._embedding import gate_embedders, is_gated
@@ -77,16 +79,17 @@ def _report(user: Source) -> Finding:
     return user.finding(use.start() if use else 0, _REMEDY)
 
 
-def _apart_in_fork(tree: Tree, root: str, candidates: list[Source]) -> Iterator[Finding]:
+def _apart_in_fork(
+    tree: Tree, root: str, gates: list[Source], candidates: list[Source]
+) -> Iterator[Finding]:
     """One user of each build in the fork that its directory-wide gate will not reach."""
-    builds = [path.removesuffix(name) for name in _BUILD_FILES for path in tree.named(name)]
+    builds = {path.removesuffix(name) for name in _BUILD_FILES for path in tree.named(name)}
 
     def build_of(source: Source) -> str:
         return max((b for b in builds if source.path.startswith(b)), key=len, default=root)
 
-    gates = [s for s in tree.find([GATE], [languages.CMAKE]) if s.path.startswith(root)]
     settled = set(map(build_of, gates))
-    for user in candidates if gates else ():
+    for user in candidates:
         build = build_of(user)
         if build in settled or not user.path.startswith(root):
             continue
@@ -115,7 +118,7 @@ def _uses_tvm(tree: Tree, source: Source) -> bool:
         return path.endswith(("tvm/runtime/nvtx.h", "tvm/support/cuda/nvtx.h"))
 
     graph = tree.shared(IncludeGraph)
-    is_included = bool(graph.reach(source) & graph.where(GATE, is_header))
+    is_included = any(graph.passing(graph.reach(source), GATE, is_header))
     code = source.derive(code_of)
     return any(use in code for use in _USES) and (is_included or f"support::{CLASS_NAME}" in code)
 

@@ -1,8 +1,10 @@
 """Which files of a project include which."""
 
 import posixpath
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain
 
 from codemods.model.languages import CPP, language_of
 from codemods.model.prefixes import nearest
@@ -70,7 +72,7 @@ class IncludeGraph:
         self._resolved: dict[tuple[str, str, str], str | None] = {}
         self._edges: dict[Source, list[tuple[Include, Node]]] = {}
         self._outlines: dict[Source, Outline] = {}
-        self._tested: dict[object, tuple[int, int]] = {}
+        self._tested: dict[object, dict[bool, int]] = {}
         self.reach = Reach(self._included, self.bit)
         self.certain_reach = Reach(self._always_included, self.bit)
         # Everything that shares a translation unit with a file.
@@ -93,14 +95,23 @@ class IncludeGraph:
             yield self.nodes[lowest.bit_length() - 1]
             mask ^= lowest
 
-    def where(self, key: object, test: Callable[[Node], object]) -> int:
-        """The nodes met so far that pass `test`. Each is tested once for each `key`."""
-        count, mask = self._tested.get(key, (0, 0))
-        while count < len(self.nodes):
-            mask |= bool(test(self.nodes[count])) << count
-            count += 1
-        self._tested[key] = count, mask
-        return mask
+    def passing(self, files: int, key: object, test: Callable[[Node], object]) -> Iterator[Node]:
+        """The files that pass `test`. Each is tested when its turn comes, once for each `key`."""
+        masks = self._tested.setdefault(key, {False: 0, True: 0})
+        for node in self.members(files & ~masks[False]):
+            bit = self.bit(node)
+            passes = bool(masks[True] & bit or test(node))
+            masks[passes] |= bit
+            if passes:
+                yield node
+
+    def reaches_text(self, source: Source, pattern: re.Pattern[str]) -> bool:
+        """Whether the pattern occurs in the file, or in a header that it reaches."""
+
+        def holds_it(node: Node) -> object:
+            return isinstance(node, Source) and pattern.search(node.text)
+
+        return any(self.passing(self.reach(source), pattern, holds_it))
 
     def resolve(self, includer: str, spelled: str, delimiter: str = '"') -> str | None:
         if not (candidates := self.tree.named(spelled.rpartition("/")[2])):
@@ -192,11 +203,12 @@ class IncludeGraph:
 
     def macro(self, source: Source, name: str) -> tuple[Source, Macro] | None:
         """A definition of the macro that the file reaches, its own first."""
-        mask = self.reach(source)
-        mask &= self.where(
-            ("macro", name), lambda n: isinstance(n, Source) and definitions_in(n, name)
+        definers = self.passing(
+            self.reach(source),
+            ("macro", name),
+            lambda node: isinstance(node, Source) and definitions_in(node, name),
         )
-        for node in (source, *self.members(mask)):
+        for node in chain([source], definers):
             if isinstance(node, Source) and (macros := definitions_in(node, name)):
                 return node, max(macros, key=lambda macro: len(macro.body.strip()))
         return None
