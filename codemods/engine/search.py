@@ -18,7 +18,7 @@ _PLAIN_OUTPUT = ("-l", "-z", "--text", "--no-color", "--no-full-name", "--no-rec
 
 
 class Listing(NamedTuple):
-    files: list[str]
+    files: dict[str, None]  # an ordered set
     submodules: list[str]
     # Files that `git grep` does not read: untracked ones, links, and those assumed unchanged.
     unindexed: list[str]
@@ -37,11 +37,7 @@ class Search:
 
     @cached_property
     def listing(self) -> Listing:
-        return _parse_listing(self._lister.text()) if self._lister else _walk(self._project.root)
-
-    @cached_property
-    def _covered(self) -> set[str]:
-        return set(self.listing.files)
+        return _parse_listing(self._lister.paths()) if self._lister else _walk(self._project.root)
 
     def start(self, needles: Collection[str], in_python: bool) -> Callable[[], list[str]]:
         """Start a search in any letter case, of the `.py` files or of all the others.
@@ -59,7 +55,7 @@ class Search:
                 return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *query)
             return None
 
-        def among(paths: list[str]) -> list[str]:
+        def among(paths: Collection[str]) -> list[str]:
             return [path for path in paths if path.endswith(".py") == in_python]
 
         @cache
@@ -75,7 +71,7 @@ class Search:
             except MigrationError:  # no git, or one that was built without PCRE
                 rest = among(self.listing.files)
             found += [path for path in rest if self._holds(path, needles)]
-            return sorted(self._covered.intersection(found))
+            return sorted(self.listing.files.keys() & found)
 
         running = grep() if self._lister else grep("--no-index", "--no-exclude-standard")
         return finish
@@ -92,22 +88,23 @@ class Search:
         return any(needle.lower().encode() in data for needle in needles)
 
 
-def _parse_listing(output: str) -> Listing:
-    output = "\0" + output
-    tracked = re.findall(r"\0[^?] \d{6} [^\t]*\t([^\0]*)", output)
-    others = re.findall(r"\0\? ([^\0]*)", output)
-    submodules = re.findall(r"\0. 160000 [^\t]*\t([^\0]*)", output)
-    submodules += [path[:-1] for path in others if path.endswith("/")]
-    untracked = [path for path in others if not path.endswith("/")]
-    unread = re.findall(r"\0(?:[a-zS] \d{6}|. 120000) [^\t]*\t([^\0]*)", output)
-    files = dict.fromkeys(tracked + untracked)
-    for path in submodules:
-        files.pop(path, None)
-    return Listing(list(files), submodules, untracked + unread)
+def _parse_listing(rows: list[str]) -> Listing:
+    """A row is `? path`, or a tag, a mode, more that is of no use here, a tab and the path."""
+    listing = Listing({}, [], [])
+    for row in rows:
+        path = row[2:] if row[0] == "?" else row.partition("\t")[2]
+        if row.startswith("H 100"):  # a plain file
+            listing.files[path] = None
+        elif path.endswith("/") or (row[0] != "?" and row.startswith("160000", 2)):
+            listing.submodules.append(path.rstrip("/"))
+        else:
+            listing.files[path] = None
+            listing.unindexed.append(path)
+    return listing
 
 
 def _walk(root: str) -> Listing:
-    listing = Listing([], [], [])
+    listing = Listing({}, [], [])
     pending = [root]
     while pending:
         folder = pending.pop()
@@ -123,8 +120,7 @@ def _walk(root: str) -> Listing:
                 if entry.name not in (".git", ".hg", ".svn") and not is_foreign:
                     pending.append(entry.path)
             elif not entry.is_symlink() or os.path.isfile(entry.path):
-                listing.files.append(prefix + entry.name)
+                listing.files[prefix + entry.name] = None
                 if entry.is_symlink():
                     listing.unindexed.append(prefix + entry.name)
-    listing.files.sort()
-    return listing
+    return listing._replace(files=dict.fromkeys(sorted(listing.files)))

@@ -47,7 +47,7 @@ class DiskTree:
         self._shared: dict[object, Any] = {}
 
     @property
-    def paths(self) -> Sequence[str]:
+    def paths(self) -> Collection[str]:
         return self._search.listing.files
 
     @property
@@ -65,7 +65,7 @@ class DiskTree:
         return self._by_name.get(name, ())
 
     def covers(self, path: str) -> bool:
-        return path in self.named(path.rpartition("/")[2])
+        return path in self.paths
 
     def exists(self, path: str) -> bool:
         return os.path.exists(self.project.absolute(path))

@@ -17,7 +17,7 @@ class Tree(Protocol):
     options: Options
 
     @property
-    def paths(self) -> Sequence[str]:
+    def paths(self) -> Collection[str]:
         """Every file that the run covers, whether or not it may be written."""
 
     @property

@@ -11,16 +11,18 @@ from codemods.model.errors import Unreadable
 from codemods.model.limits import check_nesting
 from codemods.model.source import Source
 
-_TOKEN = re.compile(
-    r"""[ \t\n]*(?:
-      (?P<comment>\#\[(?P<a>=*)\[.*?(?:\](?P=a)\]|\Z)|\#[^\n]*)
-    | (?P<bracket>\[(?P<b>=*)\[.*?(?:\](?P=b)\]|\Z))
-    | (?P<quoted>"[^"\\]*(?:\\.[^"\\]*)*"?)
-    | (?P<paren>[()])
-    | (?P<word>(?:[^ \t\n()\#"\\]+|\\.?|"[^"\n]{0,256}")+)
-    | \Z
-    )""",
+# These two follow their first `[`.
+_BRACKET = r"(?P<equals>=*)\[.*?(?:\](?P=equals)\]|\Z)"
+_BRACKET_COMMENT = _BRACKET.replace("equals", "in_comment")
+_QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
+# What decides where a command ends. Each starts with a literal, which lets `re` skip the rest.
+_MARK = re.compile(
+    rf"""\([^()\#"\\\[]*\) | \( | \) | \\. | {_QUOTED}
+    | \#(?:\[{_BRACKET_COMMENT}|[^\n]*) | \[(?<![^ \t\n()"\]]\[){_BRACKET}""",
     re.X | re.S,
+)
+_ARGUMENT = re.compile(
+    rf'\[{_BRACKET}|{_QUOTED}|[()]|(?:[^ \t\n()"\\]+|\\.?|"[^"\n]{{0,256}}")+', re.S
 )
 _LOOPS_AND_BODIES = ("function", "macro", "foreach", "while")
 
@@ -37,7 +39,7 @@ class Command:
         self.name = name
         self.start = start
         self.end = start
-        self.tokens: list[re.Match[str]] = []  # those between its parentheses
+        self.inside = ""  # the code between its parentheses
         # The `if`, `elseif`, `else`, loop or function whose body holds this command.
         self.parent = parent
         self.body: list[Command] = []
@@ -47,10 +49,11 @@ class Command:
     @cached_property
     def arguments(self) -> list[Argument]:
         """Read only when asked for, as most commands matter just for the blocks that they form."""
+        base = self.end - 1 - len(self.inside)
         return [
-            Argument(text[1:-1] if kind == "quoted" else text, *token.span(kind), kind == "quoted")
-            for token in self.tokens
-            if (kind := token.lastgroup) and kind != "comment" and (text := token[kind])
+            Argument(text[1:-1] if quoted else text, base + word.start(), base + word.end(), quoted)
+            for word in _ARGUMENT.finditer(self.inside)
+            for text, quoted in [(word[0], word[0][0] == '"')]
         ]
 
     @property
@@ -81,39 +84,39 @@ class Command:
         return source.derive(code_of)[self.arguments[0].start : self.arguments[-1].end]
 
 
-def tokens(source: Source) -> list[re.Match[str]]:
-    """Each takes the space before it along. The group that matched is the token proper."""
-    return list(_TOKEN.finditer(source.text))
+def _marks(source: Source) -> list[tuple[int, int]]:
+    return [mark.span() for mark in _MARK.finditer(source.text)]
 
 
 def code_of(source: Source) -> str:
     """The text with its comments blanked."""
     pieces: list[str] = []
-    position = 0
-    for token in source.derive(tokens):
-        if token.lastgroup == "comment":
-            pieces += (source.text[position : token.start("comment")], " " * len(token["comment"]))
-            position = token.end()
-    return "".join([*pieces, source.text[position:]])
+    text, position = source.text, 0
+    for start, end in source.derive(_marks):
+        if text[start] == "#":
+            pieces += (text[position:start], " " * (end - start))
+            position = end
+    return "".join([*pieces, text[position:]])
 
 
 def commands_of(source: Source) -> list[Command]:
     commands: list[Command] = []
     open_blocks: list[Command] = []
-    found = source.derive(tokens)
+    code = source.derive(code_of)
     depth, first, previous = 0, 0, 0
-    for index in [index for index, token in enumerate(found) if token.lastgroup == "paren"]:
-        token = found[index]
-        if depth:
-            check_nesting(depth := depth + (1 if token["paren"] == "(" else -1), token.end() - 1)
-            if depth == 0:
-                commands[-1].end, commands[-1].tokens = token.end(), found[first:index]
-        elif token["paren"] == "(":
-            before = [each for each in found[previous:index] if each.lastgroup != "comment"]
-            if before and (name := before[-1]["word"]):
-                commands.append(_nest(name.lower(), before[-1].start("word"), open_blocks))
-                depth, first = 1, index + 1
-        previous = index
+    for start, end in source.derive(_marks):
+        if code[start] == "(":
+            if depth:
+                check_nesting(depth := depth + 1, start)
+            elif words := code[previous:start].split():
+                at = code.rindex(words[-1], previous, start)
+                commands.append(_nest(words[-1].lower(), at, open_blocks))
+                depth, first = 1, start + 1
+        if depth and code[start] in "()" and code[end - 1] == ")":
+            depth -= 1
+            if not depth:
+                commands[-1].end, commands[-1].inside = end, code[first : end - 1]
+        previous = previous if code[start] == " " else end
     if depth:
         raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
     if open_blocks:

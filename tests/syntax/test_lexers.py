@@ -1,9 +1,11 @@
 """Seeded fuzzing: whatever the text, a lexer loses none of it and moves no offset."""
 
+import contextlib
 import random
 
 import pytest
 
+from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, WORD_LANGUAGES
 from codemods.model.source import Source
 from codemods.syntax import cmake, shell
@@ -31,8 +33,11 @@ def test_cpp(texts):
 def test_cmake(texts):
     for text in texts:
         source = Source("CMakeLists.txt", text.encode("latin-1"), CMAKE)
-        assert "".join(token[0] for token in cmake.tokens(source)) == text
-        assert len(cmake.code_of(source)) == len(text), text
+        code = cmake.code_of(source)
+        assert all(kept in (was, " ") for was, kept in zip(text, code, strict=True)), text
+        with contextlib.suppress(Unreadable):
+            for argument in (a for c in cmake.commands_of(source) for a in c.arguments):
+                assert argument.value in text[argument.start : argument.end], text
 
 
 @pytest.mark.parametrize("language", WORD_LANGUAGES)

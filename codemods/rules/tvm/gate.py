@@ -29,6 +29,7 @@ from collections.abc import Iterator
 
 from codemods.model import languages
 from codemods.model.change import Change, Finding
+from codemods.model.prefixes import folders_of
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules.moves._follow import results_for
@@ -86,7 +87,7 @@ def _apart_in_fork(
     builds = {path.removesuffix(name) for name in _BUILD_FILES for path in tree.named(name)}
 
     def build_of(source: Source) -> str:
-        return max((b for b in builds if source.path.startswith(b)), key=len, default=root)
+        return next((folder for folder in folders_of(source.path) if folder in builds), root)
 
     settled = set(map(build_of, gates))
     for user in candidates:
