@@ -29,15 +29,18 @@ class Search:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._lister = None
+        self._listers = None
         if project.repository:
             with contextlib.suppress(GitMissing):
-                arguments = ("-z", "-v", "--stage", "--cached", "--others", "--exclude-standard")
-                self._lister = Git(project.root, "ls-files", *arguments)
+                # The index is read at once, and parsed while the folders are still being walked.
+                self._listers = (
+                    Git(project.root, "ls-files", "-z", "-v", "--stage"),
+                    Git(project.root, "ls-files", "-z", "--others", "--exclude-standard"),
+                )
 
     @cached_property
     def listing(self) -> Listing:
-        return _parse_listing(self._lister.paths()) if self._lister else _walk(self._project.root)
+        return _list(*self._listers) if self._listers else _walk(self._project.root)
 
     def start(self, needles: Collection[str], in_python: bool) -> Callable[[], list[str]]:
         """Start a search in any letter case, of the `.py` files or of all the others.
@@ -52,7 +55,7 @@ class Search:
 
         def grep(*flags: str) -> Git | None:
             with contextlib.suppress(GitMissing):
-                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *query)
+                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *query).give_way()
             return None
 
         def among(paths: Collection[str]) -> list[str]:
@@ -64,7 +67,7 @@ class Search:
             try:
                 if not running:
                     raise GitMissing
-                if self._lister and len(rest) > _FEW and (untracked := grep("--untracked")):
+                if self._listers and len(rest) > _FEW and (untracked := grep("--untracked")):
                     found = untracked.paths(success=(0, 1))
                     rest = [path for path in rest if os.path.islink(self._project.absolute(path))]
                 found += running.paths(success=(0, 1))
@@ -73,7 +76,7 @@ class Search:
             found += [path for path in rest if self._holds(path, needles)]
             return sorted(self.listing.files.keys() & found)
 
-        running = grep() if self._lister else grep("--no-index", "--no-exclude-standard")
+        running = grep() if self._listers else grep("--no-index", "--no-exclude-standard")
         return finish
 
     def _holds(self, path: str, needles: Collection[str]) -> bool:
@@ -88,18 +91,19 @@ class Search:
         return any(needle.lower().encode() in data for needle in needles)
 
 
-def _parse_listing(rows: list[str]) -> Listing:
-    """A row is `? path`, or a tag, a mode, more that is of no use here, a tab and the path."""
+def _list(tracked: Git, untracked: Git) -> Listing:
     listing = Listing({}, [], [])
-    for row in rows:
-        path = row[2:] if row[0] == "?" else row.partition("\t")[2]
-        if row.startswith("H 100"):  # a plain file
+    for row in tracked.paths():
+        details, _, path = row.partition("\t")
+        if details.startswith("H 100"):  # the tag and the mode of a plain file
             listing.files[path] = None
-        elif path.endswith("/") or (row[0] != "?" and row.startswith("160000", 2)):
-            listing.submodules.append(path.rstrip("/"))
+        elif details.startswith("160000", 2):
+            listing.submodules.append(path)
         else:
-            listing.files[path] = None
             listing.unindexed.append(path)
+    for path in untracked.paths():
+        (listing.submodules if path.endswith("/") else listing.unindexed).append(path.rstrip("/"))
+    listing.files.update(dict.fromkeys(listing.unindexed))
     return listing
 
 

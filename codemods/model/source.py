@@ -21,7 +21,7 @@ def as_source_text(text: str) -> str:
 
 def as_display_text(text: str) -> str:
     """A piece of `Source.text`, as a path or for a message."""
-    return text.encode("latin-1").decode("utf-8", "surrogateescape")
+    return text if text.isascii() else text.encode("latin-1").decode("utf-8", "surrogateescape")
 
 
 class Source:
@@ -32,14 +32,19 @@ class Source:
 
     def __init__(self, path: str, data: bytes, language: str, read_only: str = "") -> None:
         self.path = path
-        self.data = data
         self.language = language
         self.read_only = read_only  # why the file cannot be written, and the remedy
         self._bom = len(UTF8_BOM) if data.startswith(UTF8_BOM) else 0
         self.text = data[self._bom :].decode("latin-1")
         if "\r" in self.text:
+            self.data = data
             self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
         self._derived: dict[object, Any] = {}
+
+    @cached_property
+    def data(self) -> bytes:
+        """The file's bytes. Most files are never edited, so they are held only once, as text."""
+        return UTF8_BOM[: self._bom] + self.text.encode("latin-1")
 
     def derive(self, parse: Callable[["Source"], T]) -> T:
         """`parse(self)`, computed once."""

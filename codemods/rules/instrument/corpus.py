@@ -20,7 +20,7 @@ class Corpus:
         self._paths = sorted(path for path in tree.paths if language_of(path) == CPP)
         self._searched: dict[str, dict[str, bool]] = {}
         self._search = cache(self._search_once)
-        sizes = accumulate(len(s.data) for s in filter(None, map(tree.read, self._paths)))
+        sizes = accumulate(len(s.text) for s in filter(None, map(tree.read, self._paths)))
         self._is_kept = all(size <= MAX_KEPT_BYTES for size in sizes)
 
     def sources(self) -> Iterator[Source]:
@@ -47,7 +47,7 @@ class Corpus:
         """The same, without links to files that are edited under their own names."""
         found = self.holding(needles)
         # A link reads like its target, and only the tree can tell it from a copy.
-        if len({source.data for source in found}) < len(found):
+        if len({source.text for source in found}) < len(found):
             own = set(self._tree.find(needles, [CPP]))
             return [source for source in found if source in own]
         return found
