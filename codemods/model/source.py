@@ -36,7 +36,8 @@ class Source:
         self.read_only = read_only  # why the file cannot be written, and the remedy
         self._bom = len(UTF8_BOM) if data.startswith(UTF8_BOM) else 0
         self.text = data[self._bom :].decode("latin-1")
-        if "\r" in self.text:
+        self._has_returns = "\r" in self.text
+        if self._has_returns:
             self.data = data
             self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
         self._derived: dict[object, Any] = {}
@@ -63,7 +64,7 @@ class Source:
 
     @cached_property
     def _crlf_offsets(self) -> list[int]:
-        pairs = enumerate(re.finditer(b"\r\n", self.data) if b"\r" in self.data else ())
+        pairs = enumerate(re.finditer(b"\r\n", self.data) if self._has_returns else ())
         return [match.start() - self._bom - count for count, match in pairs]
 
     def byte_offset(self, offset: int) -> int:

@@ -8,6 +8,7 @@ from codemods.model.languages import CPP, is_unit
 from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.syntax.cpp.includes import includes_of
 from codemods.syntax.cpp.lexer import spliced_words
 from codemods.syntax.literals import code_in
 
@@ -59,12 +60,13 @@ def _follow_code(
             sources += code_in(file)
         except Unreadable:
             continue  # reported below
-    for source in sources:
+    # The others only mention a moved path, so what they include does not matter.
+    users = [s for s in sources if table.includes_moved_header(s) or table.names_in(s.text)]
+    for source in users:
         table.graph.reach(source)
-    additions, declarations = losses.mend(sources)
+    additions, declarations = losses.mend(users)
     yield from declarations
-
-    contested = resolver.contested_names()
+    contested, exposed = resolver.contest(users)
 
     def follow(file: Source) -> Iterator[Outcome]:
         for source in code_in(file):
@@ -73,9 +75,7 @@ def _follow_code(
             if names or any(spliced_words(source.text)):
                 yield from Symbols(table, resolver, source).follow(names)
 
-    reliant = [source for source in additions if table.tree.read(source.path) is source]
-    users = table.graph.users(file.path for file in files) if contested else ()
-    reliant += filter(None, map(table.tree.read, sorted(set(users) - table.copies.keys())))
+    reliant = [s for s in (*additions, *exposed) if table.tree.read(s.path) is s]
     yield from table.tree.each(follow, list(dict.fromkeys([*files, *reliant])))
 
 
@@ -95,9 +95,8 @@ def _ties(table: Table, paths: set[str]) -> Iterator[Change]:
     seen = set(pending)
     while pending:
         source = pending.pop()
-        for _, target in graph.edges(source):
-            is_header = isinstance(target, Source) and not is_unit(target.path)
-            if is_header and isinstance(target, Source) and graph.reach(target) & changed:
+        for target in (graph.target(source, i) for i in includes_of(source) if not is_unit(i.path)):
+            if isinstance(target, Source) and graph.reach(target) & changed:
                 yield Change(
                     Place(source.path), "", ties=(key_of(source.path), key_of(target.path))
                 )

@@ -1,6 +1,8 @@
 """What a written name meant before the move, and how to write it after."""
 
 from collections.abc import Iterator
+from functools import reduce
+from operator import or_
 
 from codemods.model.languages import CPP, is_header
 from codemods.model.moves import Move
@@ -11,7 +13,7 @@ from codemods.syntax.cpp.heads import CLASS
 from codemods.syntax.cpp.lexer import code_of, occurrences, statements_of
 from codemods.syntax.cpp.lookup import OUTSIDE, Lookup, Meaning, Site
 from codemods.syntax.cpp.macros import Macro, macro_at
-from codemods.syntax.cpp.names import ALIAS, FORWARD, Path
+from codemods.syntax.cpp.names import ALIAS, FORWARD, PARAMETER, VALUE, Path
 
 from ._table import Table, as_path
 
@@ -36,6 +38,11 @@ class Resolver:
             for prefix in {path[:length] for length in range(1, len(path) + 1)} - known:
                 self._new.setdefault(prefix, []).append(move)
         self._new_words = {path[-1] for path in self._new}
+        self._namespaces = {
+            path
+            for path in self._new
+            if path not in self._arrivals or self._arrivals[path].kind == "namespace"
+        }
         self._library = known | self._new.keys()
         self.lookup = Lookup(table.graph, self._library, self._is_included, table.is_fallback)
 
@@ -62,15 +69,43 @@ class Resolver:
         move = self._table.names.get(path)
         return not (move and move.header) or self._reaches(site, move.header)
 
-    def contested_names(self) -> set[str]:
-        """The last parts of new names that the project also has for something of its own."""
-        return {
-            path[-1]
-            for path in self._new
-            if path not in self._arrivals or self._arrivals[path].kind == "namespace"
-            for scope, _ in self.lookup.kinds(path[-1])
-            if (*scope, path[-1]) not in self._library
-        }
+    def contest(self, users: list[Source]) -> tuple[set[str], list[Source]]:
+        """The new names that the project has too, and the files in which they may be captured.
+
+        Those share a translation unit with one of the `users` of the moved code.
+        """
+        graph, copies = self._graph, self._table.copies
+        headers = [s for s in users if is_header(s.path) and s.path not in copies]
+        paths = graph.users(header.path for header in headers if self._brings_namespace(header))
+        includers = filter(None, map(graph.tree.read, sorted(paths)))
+        files = reduce(or_, map(graph.reach, (*users, *includers)), 0)
+        names = set(filter(self._has_rival, {path[-1] for path in self._namespaces}))
+        exposed = [
+            node
+            for node in (graph.members(files) if names else ())
+            if isinstance(node, Source) and node.path not in copies
+            if any(name in node.text for name in names)
+        ]
+        return names, sorted(exposed, key=lambda source: source.path)
+
+    def _brings_namespace(self, header: Source) -> bool:
+        """Whether its includers may meet a new namespace that they did not have from it before."""
+        certain = self._graph.certain_reach(header)
+        return not all(
+            any(
+                self._graph.bit(other) & certain and not other.derive(conditionals_of).around(at)
+                for _, other, at in self.lookup.declarers(path)
+            )
+            for path in self._namespaces
+        )
+
+    def _has_rival(self, name: str) -> bool:
+        """A local variable is found before any namespace, so it is none."""
+        return any(
+            (*scope, name) not in self._library and not is_local
+            for scope, kind in self.lookup.kinds(name, types_only=False)
+            for is_local in [kind in (VALUE, PARAMETER) and "@" in "".join(scope)]
+        )
 
     def clash(self, source: Source, offset: int, path: Path) -> Move | None:
         """The move that gives the upstream a name that the project defines here."""
@@ -85,10 +120,13 @@ class Resolver:
             return None
         site = self.lookup.site(source, offset)
         brought: list[Move] = []
+        # A header's includers may bring the new name before they get to it.
+        is_shared = is_header(source.path) and source.language == CPP
+        around = site._replace(files=self._graph.company(source)) if is_shared else site
 
         def is_declared(path: Path) -> bool:
             moves = self._new.get(path, ())
-            brought.extend(m for m in moves if not m.header or self._reaches(site, m.header))
+            brought.extend(m for m in moves if not m.header or self._reaches(around, m.header))
             return any(move in brought for move in moves) or self._is_included(site, path)
 
         found = self.lookup.resolve(site._replace(knows=is_declared), parts, is_qualifier)

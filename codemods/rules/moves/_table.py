@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from codemods.model.errors import Unreadable
-from codemods.model.languages import BUILD_LANGUAGES, CPP, FOREIGN, OTHER_BUILD, PYTHON_LANGUAGES
+from codemods.model.languages import (
+    BUILD_LANGUAGES,
+    CPP,
+    FOREIGN,
+    OTHER_BUILD,
+    PYTHON_LANGUAGES,
+    is_unit,
+)
 from codemods.model.moves import NAME_KINDS, Move, Moves, words_in
 from codemods.model.prefixes import nearest
 from codemods.model.source import Source
@@ -90,6 +97,10 @@ class Table:
             found = ((i, self.paths.match_include(source, i)) for i in includes_of(source))
             self._matches[source] = [(include, match) for include, match in found if match]
         return self._matches[source]
+
+    def includes_moved_header(self, source: Source) -> bool:
+        """Or a source that moves, but not one that is merely gone."""
+        return any(match.move.new or not is_unit(i.path) for i, match in self.matches(source))
 
     def is_fallback(self, source: Source, offset: int) -> bool:
         """Whether this is the old branch of an `#if` whose other branch has the new header."""

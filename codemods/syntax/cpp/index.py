@@ -21,7 +21,7 @@ from codemods.syntax.cpp.names import (
     VALUE,
     Path,
     declaration_at,
-    may_declare_type,
+    may_declare,
     qualified_at,
     written_at,
 )
@@ -114,11 +114,7 @@ class Index:
         self, source: Source, name: str, types_only: bool
     ) -> Iterator[tuple[Path, str, Path, int]]:
         text = source.text
-        offsets = [
-            at
-            for at in occurrences(text, name)
-            if not types_only or may_declare_type(text, at, name)
-        ]
+        offsets = [at for at in occurrences(text, name) if may_declare(text, at, name, types_only)]
         if not offsets:
             return
         outline = self._graph.outline(source)

@@ -123,9 +123,9 @@ class Lookup:
             for source, offsets in fact.offsets.items():
                 yield from ((fact.kind, source, offset) for offset in offsets)
 
-    def kinds(self, name: str) -> list[tuple[Path, str]]:
-        """Each scope that declares a type or a namespace of this name, and how."""
-        index = self._index.facts(name, True, self.graph.everything)
+    def kinds(self, name: str, types_only: bool = True) -> list[tuple[Path, str]]:
+        """Each scope that declares the name, in the files met so far, and how."""
+        index = self._index.facts(name, types_only, self.graph.everything)
         return [(scope, fact.kind) for scope in index for fact in index[scope].values()]
 
     def path_of(self, source: Source, scope: Scope) -> Path:

@@ -37,6 +37,8 @@ _KEYWORDS = frozenset(
     class struct union enum __device__ __host__ __shared__""".split()  # noqa: SIM905
 )
 _QUALIFIED = re.compile(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
+_DECLARATOR_END = re.compile(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
+_CLOSING_REMARK = re.compile(r"[};\s]*//")
 _WINDOW = 512
 # These are matched against flattened text.
 _EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
@@ -121,11 +123,13 @@ def statement_before(code: str, offset: int) -> str:
     return code[max(floor - 1, *(code.rfind(c, floor, offset) for c in ";{}")) + 1 : offset]
 
 
-def may_declare_type(text: str, offset: int, name: str) -> bool:
+def may_declare(text: str, offset: int, name: str, types_only: bool) -> bool:
     """A quick test on raw text, to spare lexing a file that only mentions a name."""
     line = text[max(text.rfind("\n", 0, offset) + 1, offset - _WINDOW) : offset].lstrip()
-    if line.startswith(("*", "//", "#include")):
+    if line.startswith(("* ", "//", "#include")) or _CLOSING_REMARK.match(line):
         return False
+    if not types_only and _DECLARATOR_END.match(text, offset + len(name)):
+        return True
     keywords = r"namespace|class|struct|union|enum|using|typedef|typename|define"
     if text.startswith("::", offset + len(name)):
         keywords = "namespace"  # nothing else is declared by a qualifier
