@@ -1,6 +1,7 @@
 """Random programs must call the same constructors before and after. g++ is the judge."""
 
 import random
+import re
 
 import pytest
 
@@ -38,6 +39,9 @@ class Program:
     def block(self, path=()):
         return [line for _ in range(self.random.randint(2, 6)) for line in self.item(path)]
 
+    def blocks(self, count):
+        return [line for _ in range(count) for line in self.block()]
+
     def item(self, path):
         pick, self.count = self.random.choice, self.count + 1
         number, name = self.count, pick(SPELLINGS) + "NVTXScopedRange"
@@ -63,17 +67,30 @@ class Program:
         return self.random.choices(list(choices), list(choices.values()))
 
 
-def valid_program(seed, folder, include):
+class Rivals(Program):
+    """Has things of its own named `support`, and never names the class."""
+
+    def item(self, path):
+        pick, self.count = self.random.choice, self.count + 1
+        if len(path) < 2 and self.random.random() < 0.4:
+            opened = pick(["tvm", "tvm", "runtime", "app"])
+            return [f"namespace {opened} {{", *self.block((*path, opened)), "}"]
+        body = f'() {{ return puts("{self.count}"); }}'
+        rivals = [
+            f"namespace support {{ int get{body} }}",
+            f"struct support {{ static int get{body} }};",
+            f"int support{body}",
+            f"auto support = []{body};",
+        ]
+        lead = pick(["", "", "", "app::", "tvm::"])
+        uses = [f"int v{self.count} = {lead}support{call};" for call in ("::get()", "()")]
+        imports = ["using namespace app;", "using app::support;"]
+        is_taken = path == ("tvm",) and self.random.random() < 0.8  # which ends in a finding
+        return [pick(pick([uses] if is_taken else [rivals, imports, uses, uses, uses]))]
+
+
+def make_valid(files, folder, include):
     """Comments out the lines that g++ rejects, until it accepts the rest."""
-    program = Program(seed)
-    files = {
-        "common.h": ["#include <tvm/runtime/nvtx.h>", *program.block()],
-        "main.cc": [
-            '#include "common.h"',
-            *(n for _ in range(6) for n in program.block()),
-            "int main() {}",
-        ],
-    }
     for _ in range(50):
         write(folder, {name: "\n".join(lines) + "\n" for name, lines in files.items()})
         result = run(
@@ -94,12 +111,25 @@ def behaviour(folder, include):
     return run(folder.parent / "program").stdout
 
 
+@pytest.fixture
+def old(tmp_path):
+    return write(tmp_path / "old", {"tvm/runtime/nvtx.h": CLASS % "runtime"})
+
+
+@pytest.fixture
+def new(tmp_path):
+    return write(tmp_path / "new", {"tvm/support/cuda/nvtx.h": CLASS % "support"})
+
+
 @pytest.mark.parametrize("seed", range(40))
-def test_behaviour_is_the_same(seed, tmp_path):
-    old = write(tmp_path / "old", {"tvm/runtime/nvtx.h": CLASS % "runtime"})
-    new = write(tmp_path / "new", {"tvm/support/cuda/nvtx.h": CLASS % "support"})
+def test_behaviour_is_the_same(seed, old, new, tmp_path):
     tree = tmp_path / "tree"
-    valid_program(seed, tree, old)
+    program = Program(seed)
+    files = {
+        "common.h": ["#include <tvm/runtime/nvtx.h>", *program.block()],
+        "main.cc": ['#include "common.h"', *program.blocks(6), "int main() {}"],
+    }
+    make_valid(files, tree, old)
     before = behaviour(tree, old)
 
     outcome = migrate(tree, "--qualify", "using" if seed % 4 == 0 else "inline")
@@ -107,3 +137,22 @@ def test_behaviour_is_the_same(seed, tmp_path):
     assert outcome.findings == []
     assert behaviour(tree, new) == before
     assert migrate(tree, "--check").status == 0
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_the_new_namespace_captures_nothing(seed, old, new, tmp_path):
+    """Not even in files that never mention NVTX, and only share a unit with one that does."""
+    tree, program = tmp_path / "tree", Rivals(seed)
+    includes = program.random.sample(['#include "common.h"', '#include "other.h"'], 2)
+    files = {
+        "common.h": ["#include <tvm/runtime/nvtx.h>"],
+        "other.h": ['extern "C" int puts(const char*);', *program.blocks(2)],
+        "main.cc": [*includes, *program.blocks(3), "int main() {}"],
+    }
+    make_valid(files, tree, old)
+    before = behaviour(tree, old)
+
+    outcome = migrate(tree)
+
+    assert all(re.search("rename this|in full|held back", line) for line in outcome.findings)
+    assert behaviour(tree, old if outcome.findings else new) == before

@@ -9,7 +9,7 @@ from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import Node
-from codemods.syntax.cpp.heads import CLASS
+from codemods.syntax.cpp.heads import CLASS, NAMESPACE
 from codemods.syntax.cpp.lexer import code_of, occurrences, statements_of
 from codemods.syntax.cpp.lookup import OUTSIDE, Lookup, Meaning, Site
 from codemods.syntax.cpp.macros import Macro, macro_at
@@ -102,27 +102,36 @@ class Resolver:
     def _has_rival(self, name: str) -> bool:
         """A local variable is found before any namespace, so it is none."""
         return any(
-            (*scope, name) not in self._library and not is_local
+            kind != NAMESPACE if (*scope, name) in self._library else not is_local
             for scope, kind in self.lookup.kinds(name, types_only=False)
             for is_local in [kind in (VALUE, PARAMETER) and "@" in "".join(scope)]
         )
 
-    def clash(self, source: Source, offset: int, path: Path) -> Move | None:
-        """The move that gives the upstream a name that the project defines here."""
-        move, site = self._arrivals.get(path), self.lookup.site(source, offset)
-        return move if move and move.header and self._reaches(site, move.header) else None
+    def clash(self, source: Source, path: Path, kind: str) -> Move | None:
+        """The move that gives the upstream a name that the project declares here."""
+        if path in self._namespaces and kind != NAMESPACE:
+            moves = self._new[path]
+        else:
+            moves = (
+                [self._arrivals[path]] if path in self._arrivals and kind in (CLASS, ALIAS) else []
+            )
+        site = self._with_company(self.lookup.site(source, len(source.text))) if moves else None
+        return next((m for m in moves if site and m.header and self._reaches(site, m.header)), None)
+
+    def _with_company(self, site: Site) -> Site:
+        """A header also meets whatever its includers include."""
+        is_shared = is_header(site.source.path) and site.source.language == CPP
+        return site._replace(files=self._graph.company(site.source)) if is_shared else site
 
     def captor(
-        self, source: Source, offset: int, parts: Path, is_qualifier: bool, own: Meaning
+        self, source: Source, offset: int, parts: Path, is_qualifier: bool, own: set[Path]
     ) -> Move | None:
         """The move whose new name would hide the project's own here, or make it ambiguous."""
         if self._new_words.isdisjoint(parts):
             return None
         site = self.lookup.site(source, offset)
         brought: list[Move] = []
-        # A header's includers may bring the new name before they get to it.
-        is_shared = is_header(source.path) and source.language == CPP
-        around = site._replace(files=self._graph.company(source)) if is_shared else site
+        around = self._with_company(site)
 
         def is_declared(path: Path) -> bool:
             moves = self._new.get(path, ())
@@ -130,7 +139,7 @@ class Resolver:
             return any(move in brought for move in moves) or self._is_included(site, path)
 
         found = self.lookup.resolve(site._replace(knows=is_declared), parts, is_qualifier)
-        return brought[0] if brought and {m.path for m in found} != {own.path} else None
+        return brought[0] if brought and {m.path for m in found} != own else None
 
     def _reaches(self, site: Site, header: str) -> bool:
         own = self._table.matches(site.source)
@@ -210,9 +219,7 @@ class Resolver:
             is_clear = len(parts) == 1 or len(owners) == 1
             if is_clear and found and all(m.path == new and m.is_certain for m in found):
                 return in_place
-        if is_header(source.path) and source.language == CPP:
-            # What its includers declare first can hide a name too.
-            site = site._replace(files=site.files | self._graph.company(source))
+        site = self._with_company(site)  # what includers declare first can hide a name too
         enclosing = self.lookup.enclosing(source, offset)
         for length in range(len(new) - 1, -1, -1):
             if new[:length] in enclosing:

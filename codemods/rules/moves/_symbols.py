@@ -83,6 +83,8 @@ class Symbols:
         parts = written.parts[is_destructor:]
         in_code = not macro_at(source, written.last) and not is_destructor
         declaration = declaration_at(self._outline, written) if in_code else None
+        if declaration and (clash := self._clash(written, declaration)):
+            return clash
         if declaration and declaration.kind != IMPORT:
             return self._declared(written, declaration)
         before = statement_before(code, written.start)
@@ -170,31 +172,50 @@ class Symbols:
     ) -> Outcome | None:
         """Spell the project's own name in full where a new upstream name would capture it."""
         source, resolver, start = self._source, self._resolver, written.start
-        if len({m.path for m in meanings}) != 1 or any(m.kind == OUTSIDE for m in meanings):
+        if not meanings or any(m.kind == OUTSIDE for m in meanings):
             return None
-        own, after = meanings[0], skip_space(self._code, written.end)
-        move = resolver.captor(source, start, written.parts, is_qualifier, own)
+        paths, after = {m.path for m in meanings}, skip_space(self._code, written.end)
+        move = resolver.captor(source, start, written.parts, is_qualifier, paths)
         # A header that is out of sight may have declared the upstream's namespace all along.
         member = qualified_at(self._code, after)[1:2] if self._code.startswith("::", after) else ()
         site = resolver.lookup.site(source, start)
-        if not move or (member and not resolver.lookup.resolve(site, ("", *own.path, *member))):
+        owners = (path for path in paths if resolver.lookup.resolve(site, ("", *path, *member)))
+        if not move or (member and not any(owners)):
             return None
-        return self._replace(move, written, ("", *own.path))
+        if len(paths) == 1:
+            return self._replace(move, written, ("", *paths.pop()))
+        message = f"{move.old} is now {move.new}, which would hide this name; write it in full"
+        return self._in_the_way(move, written, message)
 
     def _is_moved(self, meaning: Meaning, is_qualifier: bool) -> bool:
         move = self._table.names.get(meaning.path)
         return bool(move and meaning.kind != ALIAS and (move.kind == "symbol" or is_qualifier))
 
-    def _declared(self, written: Written, declaration: Declaration) -> Outcome | None:
+    def _path(self, written: Written, declaration: Declaration) -> Path:
+        scope = self._resolver.lookup.path_of(self._source, declaration.scope)
+        return (*scope, *declaration.inner, written.parts[-1])
+
+    def _clash(self, written: Written, declaration: Declaration) -> Outcome | None:
+        path = self._path(written, declaration)
+        if not (move := self._resolver.clash(self._source, path, declaration.kind)):
+            return None
+        message = (
+            f"{move.old} is now {move.new}, and this declares {'::'.join(path)} too; "
+            "rename this one"
+        )
+        return self._in_the_way(move, written, message)
+
+    def _in_the_way(self, move: Move, written: Written, message: str) -> Outcome:
+        """An obstacle that also holds back the includes that would bring the new name here."""
         source, table = self._source, self._table
-        scope = self._resolver.lookup.path_of(source, declaration.scope)
-        path = (*scope, *declaration.inner, written.parts[-1])
+        carriers = table.includers_of(move.header or "", table.graph.company(source))
+        files = [source, *(each for each in carriers if isinstance(each, Source))]
+        keys = [key for file in files for key in table.ties(file, move)]
+        return Outcome(move, "name", source.finding(written.start, message, keys))
+
+    def _declared(self, written: Written, declaration: Declaration) -> Outcome | None:
+        source, table, path = self._source, self._table, self._path(written, declaration)
         move = table.names.get(path)
-        if declaration.kind in (CLASS, ALIAS) and (
-            rival := self._resolver.clash(source, written.start, path)
-        ):
-            message = f"{rival.old} is now {rival.new}, which this declares too; rename this one"
-            return Outcome.obstacle(table, source, rival, "name", written.start, message)
         if not move or not move.new or self._is_copy or declaration.kind in (PARAMETER, ALIAS):
             return None
         new, edits = as_path(move.new), None
@@ -204,7 +225,7 @@ class Symbols:
             edits = rename_namespace(source, self._outline, written, path, new)
         elif declaration.kind == FORWARD:
             edits = move_forward_declaration(table, source, declaration.scope, written, new)
-        elif declaration.kind == CLASS and not declaration.scope.head.name and scope:
+        elif declaration.kind == CLASS and not declaration.scope.head.name and path[1:]:
             return None  # in an unnamed namespace, it is another class
         return self._change(move, written, edits) if edits else self._misplaced(move, written)
 

@@ -66,7 +66,7 @@ class Lookup:
         self._paths: dict[Scope, Path] = {}
         self._classes: dict[Path, tuple[Source, Scope]] = {}
         self._nominations: dict[object, list[Meaning]] = {}
-        self._targets: dict[tuple[Source, int, Path], list[Meaning]] = {}
+        self._targets: dict[tuple[Source, int, Path, bool], list[Meaning]] = {}
 
     def site(self, source: Source, offset: int, knows: Callable[[Path], bool] = bool) -> Site:
         edges = self.graph.edges(source)
@@ -255,6 +255,8 @@ class Lookup:
                 continue
             source, offset, is_certain = place
             targets = self._target(source, offset, fact.target, fact.kind == ALIAS)
+            if types_only and targets and not self._target(source, offset, fact.target):
+                continue  # a using-declaration of a function, which no qualifier can mean
             if fact.kind == NAMESPACE and fact.target == TRANSPARENT:
                 found.append(Meaning(scope, NAMESPACE))
                 continue
@@ -274,7 +276,7 @@ class Lookup:
         self, source: Source, offset: int, parts: Path, is_qualifier: bool = True
     ) -> list[Meaning]:
         """What a directive, an alias or a base class names, seen from where it stands."""
-        key = (source, offset, parts)
+        key = (source, offset, parts, is_qualifier)
         if parts and key not in self._targets:
             self._targets[key] = []  # ends a circle
             self._targets[key] = self.meant(source, offset, parts, is_qualifier)
