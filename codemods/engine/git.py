@@ -31,17 +31,10 @@ class Git:
             )
         except FileNotFoundError as error:
             raise GitMissing("git is not installed") from error
-
-    def give_way(self) -> "Git":
-        """Let it take only the time that the run's other work leaves.
-
-        As a batch job, its threads also stop interrupting one another, which cost a third.
-        """
         if sys.platform == "linux":
+            # Or the threads of `git grep` interrupt one another at each file, which costs a third.
             with contextlib.suppress(OSError):
                 os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
-                os.setpriority(os.PRIO_PROCESS, self.process.pid, os.nice(0) + 5)
-        return self
 
     def output(self, given: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
         if os.getpid() != self._parent:  # a forked worker would take the output from its parent

@@ -55,7 +55,7 @@ class Search:
 
         def grep(*flags: str) -> Git | None:
             with contextlib.suppress(GitMissing):
-                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *query).give_way()
+                return Git(self._project.root, "grep", *_PLAIN_OUTPUT, *flags, *query)
             return None
 
         def among(paths: Collection[str]) -> list[str]:

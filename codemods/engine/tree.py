@@ -1,6 +1,7 @@
 """The project on disk, as rules see it."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
 from itertools import chain
@@ -56,9 +57,9 @@ class DiskTree:
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        by_name: dict[str, list[str]] = {}
+        by_name: dict[str, list[str]] = defaultdict(list)
         for path in self.paths:
-            by_name.setdefault(path.rpartition("/")[2], []).append(path)
+            by_name[path.rpartition("/")[2]].append(path)
         return by_name
 
     def named(self, name: str) -> Sequence[str]:

@@ -51,7 +51,7 @@ class Upstream:
         if base == self.old:
             options = ("--reverse", "--first-parent", "-m", "--no-show-signature", "--format=%H")
             span = (f"{self.old}..{self.new}", "--", *_NEVER_CPP)
-            self._log = Git(self.path, "--no-literal-pathspecs", "log", *options, *_RAW, *span)
+            self._log = Git(self.path, "log", *options, *_RAW, *span)
         else:  # the upstream was rebased, so there is no line of commits to walk
             self._log = Git(self.path, "diff-tree", "-r", *_RAW, self.old, self.new)
         self._blobs = Git(self.path, "cat-file", "--batch")
