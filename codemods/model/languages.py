@@ -103,13 +103,11 @@ def language_of_text(path: str, data: bytes) -> str | None:
         if re.search(r"(?:^|/)[A-Z_]+$", path):  # a document, such as USAGE
             return None
         # A script, a template or another language only embeds C++.
-        is_header_name = re.fullmatch(r"[^.]+(?:\.def)?", _plain_name(path))
-        return (
-            CPP if is_header_name and not re.match(rb"(?:\xef\xbb\xbf)?#!", data) else OTHER_BUILD
-        )
+        is_script = re.match(rb"(?:\xef\xbb\xbf)?#!", data)
+        return CPP if _has_header_name(path) and not is_script else OTHER_BUILD
     if _plain_name(path) == "configure":
-        is_script = language_of("", data[:128]) and not re.search(rb"(?i)generated", data[:1024])
-        return SHELL if is_script else OTHER_BUILD
+        is_own = language_of("", data[:128]) and not re.search(rb"(?i)generated", data[:1024])
+        return SHELL if is_own else OTHER_BUILD
     data = data.removeprefix(codecs.BOM_UTF8)
     if language and not re.search(rb"(?m)^[ \t]*[A-Z_]+[ \t]*[:?+]?=", data):
         return language
@@ -120,6 +118,16 @@ def language_of_text(path: str, data: bytes) -> str | None:
 
 def may_be_linking(path: str) -> bool:
     return not re.fullmatch(_NO_BUILD, _plain_name(path), re.S)
+
+
+def may_be_cpp(path: str) -> bool:
+    """Whether the name promises C++, or is one that a header may have."""
+    language = language_of(path)
+    return language == CPP or (not language and _has_header_name(path))
+
+
+def _has_header_name(path: str) -> bool:
+    return bool(re.fullmatch(r"[^.]+(?:\.def)?", _plain_name(path)))
 
 
 def may_be_handled(path: str) -> bool:

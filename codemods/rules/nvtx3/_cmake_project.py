@@ -44,8 +44,7 @@ class CMakeProject:
 
     def commands_with(self, needle: str) -> Iterator[tuple[Source, Command]]:
         for source in self._tree.find([needle], [CMAKE]):
-            commands = _readable_commands(source)
-            yield from ((source, c) for c in commands if any(needle in v for v in c.values))
+            yield from ((source, c) for c in _readable_commands(source) if needle in c.inside)
 
     def commands_using(self, variable: str) -> Iterator[tuple[Source, Command]]:
         """From an index, since a search for each variable would go over the tree each time."""

@@ -85,14 +85,14 @@ def _is_not_found(project: CMakeProject, source: Source, branch: Command) -> boo
 def _wrappers(project: CMakeProject) -> list[str]:
     """The targets that hold the legacy library and nothing else, and have an NVTX3 rival."""
     names = []
-    for _, command in project.commands_with("nvToolsExt"):
-        name = command.values[command.first == "TARGET" :][0]
+    commands = (command for _, command in project.commands_with("nvToolsExt"))
+    for name in dict.fromkeys(c.values[c.first == "TARGET"] for c in commands):
         mentions = [(s, c) for s, c in project.commands_with(name) if name in c.values]
         setup = [(s, c) for s, c in mentions if _sets_up(c, name)]
         values = [value for _, c in setup for value in c.values if value != name]
         is_bare = all(re.fullmatch(f"{_LEGACY}|{_PLUMBING}|.*INCLUDE_DIR.*", v) for v in values)
         is_made = any(c.name == "add_library" for _, c in setup)
-        uses = [each for each in mentions if each not in setup and not each[1].parts]
+        uses = [(s, c) for s, c in mentions if not (_sets_up(c, name) or c.parts)]
         is_rivalled = any(
             all(any(_is_not_found(project, s, b) for b in c.branches) for s, c in group)
             for group in (setup, uses)
@@ -100,7 +100,7 @@ def _wrappers(project: CMakeProject) -> list[str]:
         )
         if is_bare and is_made and is_rivalled and not name.startswith("CUDA::"):
             names.append(name)
-    return list(dict.fromkeys(names))
+    return names
 
 
 def _sets_up(command: Command, name: str) -> bool:

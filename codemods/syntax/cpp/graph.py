@@ -2,11 +2,13 @@
 
 import posixpath
 import re
+import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
-from codemods.model.languages import CPP, language_of
+from codemods.model.languages import CPP, may_be_cpp
 from codemods.model.prefixes import nearest
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -71,6 +73,7 @@ class IncludeGraph:
         self._numbers: dict[Node, int] = {}
         self._resolved: dict[tuple[str, str, str], str | None] = {}
         self._edges: dict[Source, list[tuple[Include, Node]]] = {}
+        self._includers: dict[str | None, list[str]] = defaultdict(list)
         self._outlines: dict[Source, Outline] = {}
         self._tested: dict[object, dict[bool, int]] = {}
         self.reach = Reach(self._included, self.bit)
@@ -166,17 +169,20 @@ class IncludeGraph:
         return [target for include, target in self.edges(node) if include.start in certain]
 
     @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        includers: dict[str, list[str]] = {}
-        for path in self.tree.paths:
-            if language_of(path) == CPP and (source := self.tree.read(path, keep=False)):
-                for include in includes_of(source):
-                    if target := self.resolve(path, include.path, include.delimiter):
-                        includers.setdefault(target, []).append(path)
-        return includers
+    def _includes_by_name(self) -> dict[str, list[tuple[str, str, str]]]:
+        """All the project's includes, as `resolve` takes them. Few ever need to be resolved."""
+        includes = defaultdict(list)
+        for path in filter(may_be_cpp, self.tree.paths):
+            if (source := self.tree.read(path, keep=False)) and source.language == CPP:
+                for each in includes_of(source):
+                    if self.tree.named(name := each.path.rpartition("/")[2]):
+                        includes[name].append((path, sys.intern(each.path), each.delimiter))
+        return includes
 
     def includers(self, path: str) -> Sequence[str]:
         """The files that include this one. The first call reads the whole project."""
+        for include in self._includes_by_name.pop(path.rpartition("/")[2], ()):
+            self._includers[self.resolve(*include)].append(include[0])
         return self._includers.get(path, ())
 
     def _including(self, node: Node) -> list[Source]:
