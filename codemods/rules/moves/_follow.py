@@ -60,13 +60,13 @@ def _follow_code(
             sources += code_in(file)
         except Unreadable:
             continue  # reported below
-    # The others only mention a moved path, so what they include does not matter.
+    # What the other files include does not matter, as they only mention a moved path.
     users = [s for s in sources if table.includes_moved_header(s) or table.names_in(s.text)]
     for source in users:
         table.graph.reach(source)
     additions, declarations = losses.mend(users)
     yield from declarations
-    contested, exposed = resolver.contest(users)
+    contested, exposed = resolver.rivals.find(users)
 
     def follow(file: Source) -> Iterator[Outcome]:
         for source in code_in(file):

@@ -21,7 +21,6 @@ from codemods.syntax.cpp.names import (
     Written,
     declaration_at,
     parameter_end,
-    qualified_at,
     statement_before,
     written_at,
 )
@@ -83,10 +82,12 @@ class Symbols:
         parts = written.parts[is_destructor:]
         in_code = not macro_at(source, written.last) and not is_destructor
         declaration = declaration_at(self._outline, written) if in_code else None
-        if declaration and (clash := self._clash(written, declaration)):
-            return clash
-        if declaration and declaration.kind != IMPORT:
-            return self._declared(written, declaration)
+        if declaration:
+            scope = self._resolver.lookup.path_of(source, declaration.scope)
+            path = (*scope, *declaration.inner, parts[-1])
+            clash = self._resolver.rivals.clash(source, written.start, path, declaration.kind)
+            if clash or declaration.kind != IMPORT:
+                return clash or self._declared(written, declaration, path)
         before = statement_before(code, written.start)
         is_qualifier = code.startswith("::", skip_space(code, written.end)) or bool(
             re.search(r"\bnamespace(?:\s+\w+\s*=)?\s*$", before)
@@ -171,50 +172,22 @@ class Symbols:
         self, written: Written, meanings: list[Meaning], is_qualifier: bool
     ) -> Outcome | None:
         """Spell the project's own name in full where a new upstream name would capture it."""
-        source, resolver, start = self._source, self._resolver, written.start
         if not meanings or any(m.kind == OUTSIDE for m in meanings):
             return None
-        paths, after = {m.path for m in meanings}, skip_space(self._code, written.end)
-        move = resolver.captor(source, start, written.parts, is_qualifier, paths)
-        # A header that is out of sight may have declared the upstream's namespace all along.
-        member = qualified_at(self._code, after)[1:2] if self._code.startswith("::", after) else ()
-        site = resolver.lookup.site(source, start)
-        owners = (path for path in paths if resolver.lookup.resolve(site, ("", *path, *member)))
-        if not move or (member and not any(owners)):
+        rivals, paths = self._resolver.rivals, {m.path for m in meanings}
+        if not (move := rivals.captor(self._source, written, is_qualifier, paths)):
             return None
         if len(paths) == 1:
             return self._replace(move, written, ("", *paths.pop()))
-        message = f"{move.old} is now {move.new}, which would hide this name; write it in full"
-        return self._in_the_way(move, written, message)
+        remedy = "which would hide this name; write it in full"
+        return rivals.obstacle(self._source, written.start, move, remedy)
 
     def _is_moved(self, meaning: Meaning, is_qualifier: bool) -> bool:
         move = self._table.names.get(meaning.path)
         return bool(move and meaning.kind != ALIAS and (move.kind == "symbol" or is_qualifier))
 
-    def _path(self, written: Written, declaration: Declaration) -> Path:
-        scope = self._resolver.lookup.path_of(self._source, declaration.scope)
-        return (*scope, *declaration.inner, written.parts[-1])
-
-    def _clash(self, written: Written, declaration: Declaration) -> Outcome | None:
-        path = self._path(written, declaration)
-        if not (move := self._resolver.clash(self._source, path, declaration.kind)):
-            return None
-        message = (
-            f"{move.old} is now {move.new}, and this declares {'::'.join(path)} too; "
-            "rename this one"
-        )
-        return self._in_the_way(move, written, message)
-
-    def _in_the_way(self, move: Move, written: Written, message: str) -> Outcome:
-        """An obstacle that also holds back the includes that would bring the new name here."""
+    def _declared(self, written: Written, declaration: Declaration, path: Path) -> Outcome | None:
         source, table = self._source, self._table
-        carriers = table.includers_of(move.header or "", table.graph.company(source))
-        files = [source, *(each for each in carriers if isinstance(each, Source))]
-        keys = [key for file in files for key in table.ties(file, move)]
-        return Outcome(move, "name", source.finding(written.start, message, keys))
-
-    def _declared(self, written: Written, declaration: Declaration) -> Outcome | None:
-        source, table, path = self._source, self._table, self._path(written, declaration)
         move = table.names.get(path)
         if not move or not move.new or self._is_copy or declaration.kind in (PARAMETER, ALIAS):
             return None

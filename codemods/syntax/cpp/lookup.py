@@ -6,6 +6,7 @@ from itertools import accumulate
 from operator import or_
 from typing import NamedTuple
 
+from codemods.model.languages import is_header
 from codemods.model.prefixes import shared_length
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -78,6 +79,11 @@ class Lookup:
             self._visible[source] = list(accumulate(reached, or_, initial=0))
         files = self._visible[source][self._includes_before(source, offset)]
         return Site(source, offset, files, knows)
+
+    def with_company(self, site: Site) -> Site:
+        """The site as a header's includers see it, with all else that they include."""
+        is_shared = is_header(site.source.path)
+        return site._replace(files=self.graph.company(site.source)) if is_shared else site
 
     def _includes_before(self, source: Source, offset: int) -> int:
         return bisect_left(self.graph.edges(source), offset, key=lambda edge: edge[0].start)

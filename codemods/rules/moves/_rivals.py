@@ -1,0 +1,118 @@
+"""The project's own names that a library's new ones would hide, or clash with."""
+
+from functools import reduce
+from operator import or_
+
+from codemods.model.languages import is_header
+from codemods.model.moves import Move
+from codemods.model.source import Source
+from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.heads import CLASS, NAMESPACE
+from codemods.syntax.cpp.lexer import code_of, skip_space
+from codemods.syntax.cpp.lookup import Lookup
+from codemods.syntax.cpp.names import ALIAS, PARAMETER, VALUE, Path, Written, qualified_at
+
+from ._arrivals import Arrivals
+from ._outcome import Outcome
+from ._table import Table
+
+
+class Rivals:
+    def __init__(self, table: Table, arrivals: Arrivals, lookup: Lookup) -> None:
+        self._table = table
+        self._graph = table.graph
+        self._arrivals = arrivals
+        self._lookup = lookup
+        self._new_words = {path[-1] for path in arrivals.new}
+
+    def find(self, users: list[Source]) -> tuple[set[str], list[Source]]:
+        """The new names that the project has too, and the files in which they may be hidden.
+
+        Those share a translation unit with one of the `users` of the moved code.
+        """
+        graph, copies = self._graph, self._table.copies
+        headers = [s for s in users if is_header(s.path) and s.path not in copies]
+        paths = graph.users(header.path for header in headers if self._brings_namespace(header))
+        includers = filter(None, map(graph.tree.read, sorted(paths)))
+        files = reduce(or_, map(graph.reach, (*users, *includers)), 0)
+        names = set(filter(self._has_rival, {path[-1] for path in self._arrivals.namespaces}))
+        exposed = [
+            node
+            for node in (graph.members(files) if names else ())
+            if isinstance(node, Source) and node.path not in copies
+            if any(name in node.text for name in names)
+        ]
+        return names, sorted(exposed, key=lambda source: source.path)
+
+    def _brings_namespace(self, header: Source) -> bool:
+        """Whether its includers may meet a new namespace that they did not have from it before."""
+        certain = self._graph.certain_reach(header)
+        return not all(
+            any(
+                self._graph.bit(other) & certain and not other.derive(conditionals_of).around(at)
+                for _, other, at in self._lookup.declarers(path)
+            )
+            for path in self._arrivals.namespaces
+        )
+
+    def _has_rival(self, name: str) -> bool:
+        for scope, kind in self._lookup.kinds(name, types_only=False):
+            is_same = kind == NAMESPACE and (*scope, name) in self._arrivals.library
+            is_local = kind in (VALUE, PARAMETER) and "@" in "".join(scope)
+            if not (is_same or is_local):  # a local variable is found before any namespace
+                return True
+        return False
+
+    def clash(self, source: Source, offset: int, path: Path, kind: str) -> Outcome | None:
+        """The finding for a declaration of a name that the library now declares as well."""
+        arrivals = self._arrivals
+        if path in arrivals.namespaces and kind != NAMESPACE:
+            moves = arrivals.new[path]
+        elif path in arrivals.moves and kind in (CLASS, ALIAS):
+            moves = [arrivals.moves[path]]
+        else:
+            return None
+        for move in moves:
+            site = self._lookup.site(source, len(source.text))
+            # In a copy of the library, a header that never names the old one may be its own.
+            site = site if arrivals.is_in_project(move) else self._lookup.with_company(site)
+            if move.header and arrivals.reaches_old(site, move.header):
+                remedy = f"and this declares {'::'.join(path)} too; rename this one"
+                return self.obstacle(source, offset, move, remedy)
+        return None
+
+    def captor(
+        self, source: Source, written: Written, is_qualifier: bool, own: set[Path]
+    ) -> Move | None:
+        """The move whose new name would hide the project's `own` here, or make it ambiguous."""
+        if self._new_words.isdisjoint(written.parts):
+            return None
+        arrivals, lookup = self._arrivals, self._lookup
+        site = lookup.site(source, written.start)
+        around = lookup.with_company(site)
+        brought: list[Move] = []
+
+        def is_declared(path: Path) -> bool:
+            moves = arrivals.new.get(path, ())
+            brought.extend(
+                m for m in moves if not m.header or arrivals.reaches_old(around, m.header)
+            )
+            return any(move in brought for move in moves) or arrivals.is_included(site, path)
+
+        found = lookup.resolve(site._replace(knows=is_declared), written.parts, is_qualifier)
+        if not brought or {meaning.path for meaning in found} == own:
+            return None
+        # A header that is out of sight may have declared the upstream's namespace all along.
+        code = source.derive(code_of)
+        after = skip_space(code, written.end)
+        member = qualified_at(code, after)[1:2] if code.startswith("::", after) else ()
+        is_own = not member or any(lookup.resolve(site, ("", *path, *member)) for path in own)
+        return brought[0] if is_own else None
+
+    def obstacle(self, source: Source, offset: int, move: Move, remedy: str) -> Outcome:
+        """A finding that also holds back the includes that would bring the new name here."""
+        carriers = self._table.includers_of(move.header or "", self._graph.company(source))
+        files = [source, *(each for each in carriers if isinstance(each, Source))]
+        keys = [key for file in files for key in self._table.ties(file, move)]
+        message = f"{move.old} is now {move.new}, {remedy}"
+        return Outcome(move, "name", source.finding(offset, message, keys))

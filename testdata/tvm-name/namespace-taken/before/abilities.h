@@ -1,0 +1,4 @@
+#pragma once
+namespace tvm {
+inline bool support(int feature) { return feature > 0; }
+}

@@ -1,0 +1,3 @@
+#include <tvm/runtime/nvtx.h>
+
+#include "abilities.h"
