@@ -1,5 +1,6 @@
 """Follows an upstream's moves. The `tvm` family is one built-in set of them."""
 
+import re
 from typing import TYPE_CHECKING
 
 from codemods.model.options import Options
@@ -11,15 +12,19 @@ if TYPE_CHECKING:
 _MANY = 50
 
 
+def stem_of(path: str) -> str:
+    return path.rpartition("/")[2].rpartition(".")[0]
+
+
 def needles_for(moves: "Moves") -> list[str]:
-    """The last part of each old path and name, and the object file of each source."""
-    ends = {move.old.replace("::", "/").rpartition("/")[2] for move in moves.entries}
-    objects = {
-        end.rpartition(".")[0] + ".o" for end in ends if end.endswith((".cc", ".cpp", ".c", ".cu"))
+    """The last part of each old path and name. A source may be listed without its suffix."""
+    ends = {
+        stem_of(move.old) if move.kind == "source" else re.split("::|/", move.old)[-1]
+        for move in moves.entries
     }
-    is_searchable = all(end.isascii() and end.isprintable() for end in ends)
+    is_searchable = all(end and end.isascii() and end.isprintable() for end in ends)
     is_broad = moves.upstream or len(ends) > _MANY or not is_searchable
-    return [".", ";"] if is_broad else sorted(ends | objects)  # every file holds one of the two
+    return [".", ";"] if is_broad else sorted(ends)  # every file holds one of the two
 
 
 def needles(options: Options) -> list[str]:

@@ -22,6 +22,7 @@ from codemods.syntax.comments import build_code_of
 from codemods.syntax.lists import remove_word
 from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, outside_comments
 
+from ._assembled import report_assembled
 from ._dropping import Entry, drop_element, drop_from_cmake, drop_from_words
 from ._outcome import Outcome
 from ._paths import PATH_MARKS, Match, explain
@@ -41,6 +42,9 @@ _MODULE_DOCSTRING = re.compile(r'\A(?:(?:#[^\n]*)?\n)*r?""".*?"""', re.S)
 
 
 def follow_entries(table: Table, source: Source) -> Iterator[Outcome]:
+    yield from report_assembled(table, source)
+    if not table.paths.may_occur_in(source.text):
+        return
     if source.language in PYTHON_LANGUAGES:
         yield from _python(table, source)
         return

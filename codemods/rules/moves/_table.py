@@ -42,6 +42,11 @@ def as_path(name: str) -> Path:
     return tuple(name.split("::"))
 
 
+def _is_build(source: Source) -> bool:
+    """A TOML file may be the list of the moves."""
+    return source.language in _BUILDS and not source.path.endswith(".toml")
+
+
 class Table:
     def __init__(self, tree: Tree) -> None:
         self.tree = tree
@@ -68,12 +73,7 @@ class Table:
     def concerned(self) -> Iterator[tuple[list[Source], list[Source]]]:
         """Files with C++ that may name something moved, and build files that may, as they come."""
         for found in self.tree.find_in_turns(needles_for(self.moves), (CPP, *_BUILDS)):
-            yield list(filter(self._may_hold_cpp, found)), list(filter(self._may_list, found))
-
-    def _may_list(self, source: Source) -> bool:
-        # A TOML file may be the list of the moves.
-        is_build = source.language in _BUILDS and not source.path.endswith(".toml")
-        return is_build and self.paths.may_occur_in(source.text)
+            yield list(filter(self._may_hold_cpp, found)), list(filter(_is_build, found))
 
     def _may_hold_cpp(self, source: Source) -> bool:
         if source.language not in PYTHON_LANGUAGES:

@@ -15,6 +15,8 @@ def needles(options: Options) -> list[str]:
 
 def wakes(source: Source, options: Options) -> bool:
     text = source.text
+    if "nvtx" in text and re.search(r"""src/runtime/[$%@{,"']""", text):
+        return True  # a path may be put together here
     if source.language == CMAKE and GATE not in text and re.search(r"(?i)\btvm", text):
         return bool(re.search(r"(?i)add_subdirectory|FetchContent|CPMAdd|nvtx", text))
     return "TVM_RUNTIME_NVTX_H_" in text or bool(

@@ -1,0 +1,2 @@
+#!/bin/sh
+c++ -c "$TVM_HOME"/src/runtime/{module,nvtx}.cc

@@ -1,0 +1,3 @@
+foreach(part timers nvtx)
+  list(APPEND SOURCES src/runtime/${part}.cc)
+endforeach()

@@ -1,0 +1,2 @@
+PARTS := module nvtx
+SOURCES := $(PARTS:%=$(TVM_DIR)/src/runtime/%.cc)
