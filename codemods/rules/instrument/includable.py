@@ -61,7 +61,10 @@ def _is_harmless(graph: IncludeGraph, source: Source, node: Node) -> bool:
         is_shared = re.search(
             r"\b(?:inline|static|template|constexpr|[A-Z_]{2,})\b|__forceinline__", head
         )
-        rival = rf"\w\s+{re.escape(scope.head.name[-1])}\s*\([^;]*\{{"
-        if scope.parent.head.kind != CLASS and (not is_shared or re.search(rival, source.text)):
+        name = scope.head.name[-1]
+        rival = name in source.text and re.search(
+            rf"\w\s+{re.escape(name)}\s*\([^;]*\{{", source.text
+        )
+        if scope.parent.head.kind != CLASS and (not is_shared or rival):
             return False
     return True

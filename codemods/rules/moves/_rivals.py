@@ -30,19 +30,20 @@ class Rivals:
 
         Those share a translation unit with one of the `users` of the moved code.
         """
-        graph, copies = self._graph, self._table.copies
-        headers = [s for s in users if is_header(s.path) and s.path not in copies]
-        paths = graph.users(header.path for header in headers if self._brings_namespace(header))
-        includers = filter(None, map(graph.tree.read, sorted(paths)))
-        files = reduce(or_, map(graph.reach, (*users, *includers)), 0)
+        headers = [s for s in users if is_header(s.path) and self._table.includes_moved_header(s)]
+        self._units_with(list(filter(self._brings_namespace, headers)))  # may declare rivals too
         names = set(filter(self._has_rival, {path[-1] for path in self._arrivals.namespaces}))
         exposed = [
             node
-            for node in (graph.members(files) if names else ())
-            if isinstance(node, Source) and node.path not in copies
+            for node in self._graph.members(self._units_with(users) if names else 0)
+            if isinstance(node, Source) and node.path not in self._table.copies
             if any(name in node.text for name in names)
         ]
         return names, sorted(exposed, key=lambda source: source.path)
+
+    def _units_with(self, sources: list[Source]) -> int:
+        """Reads all that is compiled together with one of the sources."""
+        return reduce(or_, map(self._graph.company, sources), 0)
 
     def _brings_namespace(self, header: Source) -> bool:
         """Whether its includers may meet a new namespace that they did not have from it before."""
@@ -85,10 +86,13 @@ class Rivals:
         self, source: Source, written: Written, is_qualifier: bool, own: set[Path]
     ) -> Move | None:
         """The move whose new name would hide the project's `own` here, or make it ambiguous."""
+        arrivals, lookup = self._arrivals, self._lookup
         if self._new_words.isdisjoint(written.parts):
             return None
-        arrivals, lookup = self._arrivals, self._lookup
         site = lookup.site(source, written.start)
+        # Finding a header's includers reads the whole project, so the worst case is tried first.
+        if {meaning.path for meaning in lookup.resolve(site, written.parts, is_qualifier)} == own:
+            return None
         around = lookup.with_company(site)
         brought: list[Move] = []
 

@@ -30,7 +30,7 @@ _STRICT_C = re.compile(
 )
 _FEATURE_MACRO = re.compile(r"_(?:POSIX_C|GNU|XOPEN|DEFAULT)_SOURCE")
 _POSIX_VARIABLE = re.compile(
-    r"(?m)^(?:static |const |constexpr )*(?:bool|int|float|double|char|long|unsigned)[ *]+"
+    r"\n(?:static |const |constexpr )*(?:bool|int|float|double|char|long|unsigned)[ *]+"
     r"(access|alarm|close|dup|fork|link|nice|open|pause|pipe|read|sleep|sync|write)\s*[=;\[]"
 )
 
@@ -55,7 +55,8 @@ class Hazards:
 
     def _hazards(self, source: Source) -> Iterator[tuple[int, str]]:
         text = source.text
-        for pattern, remedy in _CHANGED.items():
+        names_nvtx = "nvtx" in text or "NVT" in text  # most files only include one that does
+        for pattern, remedy in _CHANGED.items() if names_nvtx else ():
             matches = (
                 re.finditer(pattern, source.derive(code_of)) if re.search(pattern, text) else ()
             )
@@ -64,14 +65,14 @@ class Hazards:
                 if match[0] != "nvtxInitialize" or not re.search(r"(?:[;{})]|\belse)\s*$", before):
                     yield match.start(), f"{match[0]} {remedy}"
                     break
-        if PROTOTYPE.search(text) and (own := PROTOTYPE.search(source.derive(statements_of))):
+        if names_nvtx and (own := PROTOTYPE.search(source.derive(statements_of))):
             yield own.start(), "this prototype clashes with NVTX3's static function; remove it"
-        if _POSIX_VARIABLE.search(text) and not re.search(r"unistd\.h", text):
-            for variable in _POSIX_VARIABLE.finditer(source.derive(statements_of)):
+        if _POSIX_VARIABLE.search("\n" + text) and not re.search(r"unistd\.h", text):
+            for variable in _POSIX_VARIABLE.finditer("\n" + source.derive(statements_of)):
                 if not self._graph.outline(source).at(variable.start()).parent:
                     reason = "clashes with unistd.h, which NVTX3 includes; rename it"
-                    yield variable.start(1), f"the global {variable[1]} {reason}"
-        clash = re.search(r"(?:std|>)::m(?:in|ax)\s*\(", text)
+                    yield variable.start(1) - 1, f"the global {variable[1]} {reason}"
+        clash = re.search(r"::(?:(?<=std::)|(?<=>::))m(?:in|ax)\s*\(", text)
         if clash and not re.search(r"(?i)windows\.h|NOMINMAX", text) and self._lacks_nominmax:
             reason = "NVTX3 includes windows.h, whose min and max macros break this"
             yield clash.start(), f"{reason}; define NOMINMAX in the project"

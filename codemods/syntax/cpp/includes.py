@@ -64,6 +64,12 @@ def includes_of(source: Source) -> list[Include]:
     return source.derive(_preamble)[0]
 
 
+def code_up_to(source: Source, offset: int) -> str:
+    """The code as far as `offset` at least. For an include's, the rest is not lexed."""
+    code = source.derive(_preamble)[1]
+    return code if offset <= len(code) else source.derive(code_of)
+
+
 def _preamble(source: Source) -> tuple[list[Include], str, list[Directive]]:
     ends = [match.end() for match in re.finditer(r"#[^\n#]{0,80}?i(?:nclude|mport)", source.text)]
     line = _REST_OF_DIRECTIVE.match(source.text, ends[-1]) if ends else None

@@ -1,17 +1,18 @@
 """Includes that stand inside a namespace, a class or a function."""
 
-import re
 from collections.abc import Collection
 
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import LINKAGE
-from codemods.syntax.cpp.scopes import Scope
+from codemods.syntax.cpp.includes import code_up_to
+from codemods.syntax.cpp.scopes import Scope, scope_macros
 
 
 def outermost_scope(graph: IncludeGraph, source: Source, offset: int) -> Scope | None:
     """The outermost scope around `offset`, other than `extern "C"`."""
-    if not re.compile(r"\{|NAMESPACE|BEGIN|OPEN|START|NS").search(source.text, 0, offset):
+    above = code_up_to(source, offset)[:offset]
+    if "{" not in above and not any(scope_macros(above)):
         return None
     scopes = graph.outline(source).at(offset).chain()[:-1]
     return next((scope for scope in reversed(scopes) if scope.head.kind != LINKAGE), None)

@@ -197,11 +197,15 @@ class Outline:
                 for branch in group.branches:
                     yield branch.directive.start, group
                 yield group.endif.start, group
-        for line in _MACRO_LINE.finditer("\n" + self.code):
-            if _SCOPE_MACRO.search(line["name"]):
-                macro = find_macro(line["name"]) if find_macro else None
-                for head in _macro_scopes(line["name"], line["arguments"] or "", macro):
-                    yield line.start("name") - 1, head
+        for line in scope_macros(self.code):
+            macro = find_macro(line["name"]) if find_macro else None
+            for head in _macro_scopes(line["name"], line["arguments"] or "", macro):
+                yield line.start("name") - 1, head
+
+
+def scope_macros(code: str) -> Iterator[re.Match[str]]:
+    """The lines that are one macro, named as if it opened or closed a scope."""
+    return (line for line in _MACRO_LINE.finditer("\n" + code) if _SCOPE_MACRO.search(line["name"]))
 
 
 def _macro_scopes(name: str, arguments: str, macro: Macro | None) -> list[Head | None]:
