@@ -104,9 +104,9 @@ class DiskTree:
         elif list(languages) == [CMAKE]:  # so few that reading them beats another search
             yield self._cmake_paths
             return
-        hits = self._start_search(needles, False)()
+        hits = self._start_search(needles, False)
         python_hits = self._start_search(needles, True) if PYTHON in languages else list
-        yield hits
+        yield hits()
         yield python_hits()
 
     def _read_as(self, path: str, languages: Collection[str]) -> Source | None:

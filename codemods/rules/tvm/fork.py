@@ -17,11 +17,12 @@ Example:
 import posixpath
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from codemods.model.change import Change, Edit, Finding, Place
 from codemods.model.errors import Unreadable
 from codemods.model.source import Source
-from codemods.model.tree import Tree
+from codemods.model.tree import FileJob, Tree
 from codemods.rules.moves._table import key_of
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import NAMESPACE
@@ -31,26 +32,30 @@ from ._checkout import Checkout
 from ._move import NEW_HEADER, NEW_NAMESPACE, OLD_NAMESPACE, OLD_SOURCE
 
 
-def check(tree: Tree) -> Iterator[Change | Finding]:
-    checkout = tree.shared(Checkout)
-    for root, header in checkout.forks.items():
-        from ._fold import Fold, Uncertain
+def check(tree: Tree) -> Iterator[FileJob]:
+    for root, header in tree.shared(Checkout).forks.items():
+        yield FileJob(partial(_move, tree, root), header)
 
-        source = tree.read(root + OLD_SOURCE) if root + OLD_SOURCE in checkout.copies else None
-        keys = tuple(key_of(each.path) for each in (header, source) if each)
-        try:
-            if tree.exists(root + NEW_HEADER):
-                raise Uncertain(header, 0, f"{root}{NEW_HEADER} exists as well")
-            edits = [*_rename(tree, header, root), *Fold(tree, header, source).edits()]
-        except (Uncertain, Unreadable) as error:
-            where = error.source if isinstance(error, Uncertain) else header
-            message = f"the header was not moved, because {error}; mend that, and run again"
-            yield where.finding(error.offset, message, keys)
-            continue
-        change = header.change(0, f"move it to {root}{NEW_HEADER}", edits, keys)
-        yield change._replace(move_to=root + NEW_HEADER)
-        if source:
-            yield Change(Place(source.path), "fold it into the header", ties=keys, delete=True)
+
+def _move(tree: Tree, root: str, header: Source) -> Iterator[Change | Finding]:
+    from ._fold import Fold, Uncertain
+
+    has_source = root + OLD_SOURCE in tree.shared(Checkout).copies
+    source = tree.read(root + OLD_SOURCE) if has_source else None
+    keys = tuple(key_of(each.path) for each in (header, source) if each)
+    try:
+        if tree.exists(root + NEW_HEADER):
+            raise Uncertain(header, 0, f"{root}{NEW_HEADER} exists as well")
+        edits = [*_rename(tree, header, root), *Fold(tree, header, source).edits()]
+    except (Uncertain, Unreadable) as error:
+        where = error.source if isinstance(error, Uncertain) else header
+        message = f"the header was not moved, because {error}; mend that, and run again"
+        yield where.finding(error.offset, message, keys)
+        return
+    change = header.change(0, f"move it to {root}{NEW_HEADER}", edits, keys)
+    yield change._replace(move_to=root + NEW_HEADER)
+    if source:
+        yield Change(Place(source.path), "fold it into the header", ties=keys, delete=True)
 
 
 def _rename(tree: Tree, header: Source, root: str) -> Iterator[Edit]:
