@@ -12,8 +12,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import BinaryIO, TypeVar
 
-from codemods.model.source import Source
-
+File = TypeVar("File")
 T = TypeVar("T")
 # Called with what is being done, how many are finished, and out of how many.
 Progress = Callable[[str, int, int], None]
@@ -28,22 +27,24 @@ def cores() -> int:
 
 
 def map_files(
-    work: Callable[[Source], T], sources: Sequence[Source], progress: Progress | None
+    work: Callable[[File], T], files: Sequence[File], progress: Progress | None
 ) -> Iterator[T]:
     def report(left: int) -> None:
         if progress:
-            progress("analysing", len(sources) - left, len(sources))
+            progress("analysing", len(files) - left, len(files))
 
     started = 0.0
-    for index, source in enumerate(sources):
-        left = len(sources) - index
+    for index, file in enumerate(files):
+        left = len(files) - index
         # The first file is not counted, as it pays for imports and caches.
-        pace = (time.monotonic() - started) / (index - 1) if index > 1 else 0
-        if pace * left >= WORTH_FORKING_SECONDS and left > 1 and _can_fork():
-            yield from _map_forked(work, sources[index:], report)
+        spent = time.monotonic() - started if index > 1 else 0
+        # A short sample says little, so at most twenty times as much work is inferred from it.
+        expected = spent * min(left / max(index - 1, 1), 20)
+        if expected >= WORTH_FORKING_SECONDS and left > 1 and _can_fork():
+            yield from _map_forked(work, files[index:], report)
             report(0)
             return
-        yield work(source)
+        yield work(file)
         report(left - 1)
         started = started or time.monotonic()
 
@@ -54,23 +55,23 @@ def _can_fork() -> bool:
 
 
 def _map_forked(
-    work: Callable[[Source], T], sources: Sequence[Source], report: Callable[[int], None]
+    work: Callable[[File], T], files: Sequence[File], report: Callable[[int], None]
 ) -> list[T]:
     import mmap
     import pickle
     import signal
 
     # One shared flag a file. Two processes may both take one, which only wastes time.
-    taken = mmap.mmap(-1, len(sources))
-    count = min(cores(), len(sources))
+    taken = mmap.mmap(-1, len(files))
+    count = min(cores(), len(files))
 
     def share(worker: int) -> dict[int, T]:
         """Each starts far from the others, since neighbouring files need the same headers."""
-        first, results = worker * len(sources) // count, {}
-        for index in (*range(first, len(sources)), *reversed(range(first))):
+        first, results = worker * len(files) // count, {}
+        for index in (*range(first, len(files)), *reversed(range(first))):
             if not taken[index]:
                 taken[index] = 1
-                results[index] = work(sources[index])
+                results[index] = work(files[index])
                 if worker == 0:
                     report(taken[:].count(0))
         return results
@@ -92,7 +93,7 @@ def _map_forked(
                 os.kill(process, signal.SIGKILL)
                 os.waitpid(process, 0)
     # What a worker failed at is done again here, where its error can be raised.
-    return [results[i] if i in results else work(source) for i, source in enumerate(sources)]
+    return [results[i] if i in results else work(file) for i, file in enumerate(files)]
 
 
 def _fork(produce: Callable[[], bytes]) -> dict[int, BinaryIO]:

@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from itertools import chain
 from typing import Any, TypeVar
 
-from codemods.engine.parallel import Progress, map_files
+from codemods.engine.parallel import File, Progress, map_files
 from codemods.engine.project import Project
 from codemods.engine.reading import link_target, read_source
 from codemods.engine.search import Search
@@ -137,6 +137,20 @@ class DiskTree:
     def each(
         self, work: Callable[[Source], Iterable[T]], sources: Sequence[Source]
     ) -> Iterator[T | Finding]:
+        return self._spread(partial(guarded, work), sources)
+
+    def scan(self, work: Callable[[Source], Iterable[T]], paths: Sequence[str]) -> Iterator[T]:
+        def read_and_work(path: str) -> list[T]:
+            source = self.read(path, keep=False)
+            return list(work(source)) if source else []
+
+        return self._spread(read_and_work, paths)
+
+    def _spread(self, work: Callable[[File], Sequence[T]], files: Sequence[File]) -> Iterator[T]:
         self._first_hits()  # or each worker would search for itself
-        for results in map_files(partial(guarded, work), sources, self._progress):
+        # A worker has its own record of the files that it could not read.
+        outcomes = map_files(lambda file: (work(file), self.refused), files, self._progress)
+        for results, refused in outcomes:
+            if refused is not self.refused:
+                self.refused |= refused
             yield from results

@@ -49,6 +49,9 @@ class Tree(Protocol):
     ) -> Iterator[T | Finding]:
         """Run `work` on each source, on all cores if that pays. `Unreadable` becomes a finding."""
 
+    def scan(self, work: Callable[[Source], Iterable[T]], paths: Sequence[str]) -> Iterator[T]:
+        """The same for a pass over many files, which are not held in memory."""
+
 
 class FileJob(NamedTuple):
     """What a rule may yield in place of its results for one file.

@@ -7,7 +7,10 @@ import time
 
 import pytest
 
-from codemods.engine import parallel
+from codemods.engine import parallel, reading
+from codemods.engine.project import Project
+from codemods.engine.tree import DiskTree
+from codemods.model.options import Options
 from codemods.model.source import Source
 from tests.bench import trees
 from tests.helpers import migrate, write
@@ -71,6 +74,15 @@ def test_work_goes_on_where_no_process_can_be_started(monkeypatch):
 
     monkeypatch.setattr(os, "fork", refuse)
     assert list(parallel.map_files(slow_path, SOURCES, None)) == PATHS
+
+
+def test_a_file_that_a_worker_cannot_read_is_reported(forks, monkeypatch, tmp_path):
+    write(tmp_path, dict.fromkeys(PATHS, "int a;\n") | dict.fromkeys(PATHS[3::3], "int large;\n"))
+    monkeypatch.setattr(reading, "MAX_FILE_BYTES", 8)
+    tree = DiskTree(Project(str(tmp_path), None, ("",)), Options(frozenset()), [])
+    read = list(tree.scan(lambda source: [slow_path(source)], PATHS))
+    assert forks
+    assert sorted(tree.refused) == sorted(set(PATHS) - set(read)) == sorted(PATHS[3::3])
 
 
 @pytest.mark.parametrize("family", trees.SAMPLES)

@@ -1,13 +1,15 @@
 """The project's C++ files."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from itertools import accumulate
+from typing import TypeVar
 
 from codemods.model.languages import CPP, language_of
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
+T = TypeVar("T")
 # Up to here, searching in memory beats starting git. Past it, only the matches are kept.
 MAX_KEPT_BYTES = 8 * 2**20
 
@@ -23,8 +25,8 @@ class Corpus:
         sizes = accumulate(len(s.text) for s in filter(None, map(tree.read, self._paths)))
         self._is_kept = all(size <= MAX_KEPT_BYTES for size in sizes)
 
-    def sources(self) -> Iterator[Source]:
-        return filter(None, (self._tree.read(path, keep=False) for path in self._paths))
+    def scan(self, work: Callable[[Source], Iterable[T]]) -> Iterator[T]:
+        return self._tree.scan(work, self._paths)
 
     def holding(self, needles: Collection[str]) -> list[Source]:
         """The files that hold one of the needles, in this letter case."""
@@ -33,7 +35,8 @@ class Corpus:
 
     def _search_once(self, needles: tuple[str, ...]) -> list[Source]:
         is_for_git = not self._is_kept and "".join(needles).isascii()
-        candidates = self._tree.find(needles, [CPP]) if is_for_git else self.sources()
+        everything = filter(None, (self._tree.read(path, keep=False) for path in self._paths))
+        candidates = self._tree.find(needles, [CPP]) if is_for_git else everything
         paths = [s.path for s in candidates if any(self._holds(s, needle) for needle in needles)]
         return list(filter(None, map(self._tree.read, paths)))
 

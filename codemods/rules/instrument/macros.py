@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache
 
+from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.heads import FUNCTION
 from codemods.syntax.cpp.scopes import Scope
@@ -21,6 +23,13 @@ _DEVICE_NAME = re.compile(
 )
 
 
+def _definitions(source: Source) -> Iterator[tuple[str, str, str]]:
+    """The file's path, and the name and the body of each macro."""
+    for match in _DEFINITION.finditer(source.text):
+        if source.text[source.line_start(match.start()) : match.start()].strip() == "#":
+            yield source.path, match[1], match[2]
+
+
 class Macros:
     def __init__(self, tree: Tree) -> None:
         self.bodies: dict[str, list[tuple[str, str]]] = defaultdict(list)  # path and text
@@ -28,12 +37,10 @@ class Macros:
         self.leading_to = cache(self._leading_to)
         self.marks = cache(self._marks)
         self._is_device = cache(self._is_device_scope)
-        for source in tree.shared(Corpus).sources():
-            for match in _DEFINITION.finditer(source.text):
-                if source.text[source.line_start(match.start()) : match.start()].strip() == "#":
-                    self.bodies[match[1]].append((source.path, match[2]))
-                    for word in re.findall(r"[A-Za-z_]\w+", match[2]):
-                        self._users[word].add(match[1])
+        for path, name, body in tree.shared(Corpus).scan(_definitions):
+            self.bodies[name].append((path, body))
+            for word in re.findall(r"[A-Za-z_]\w+", body):
+                self._users[word].add(name)
 
     def _leading_to(self, pattern: str) -> set[str]:
         """The macros whose expansion may hold the pattern."""

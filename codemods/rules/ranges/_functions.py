@@ -33,6 +33,10 @@ _LIBRARY_WORK = [
 _CLASS_HEADS = [re.compile(rf"{key}\s+(\w+)\s*(?:final\s*)?[{{:]") for key in ("class", "struct")]
 
 
+def _class_names(source: Source) -> set[tuple[str, str]]:
+    return {(name, source.path) for each in _CLASS_HEADS for name in each.findall(source.text)}
+
+
 class Functions:
     def __init__(self, tree: Tree) -> None:
         self._graph = tree.shared(IncludeGraph)
@@ -49,9 +53,8 @@ class Functions:
     def _classes(self) -> dict[str, list[str]]:
         """The files that define each class."""
         classes: dict[str, list[str]] = {}
-        for source in self._corpus.sources():
-            for name in {name for each in _CLASS_HEADS for name in each.findall(source.text)}:
-                classes.setdefault(name, []).append(source.path)
+        for name, path in self._corpus.scan(_class_names):
+            classes.setdefault(name, []).append(path)
         return classes
 
     def sources(self) -> list[Source]:

@@ -171,12 +171,15 @@ class IncludeGraph:
     @cached_property
     def _includes_by_name(self) -> dict[str, list[tuple[str, str, str]]]:
         """All the project's includes, as `resolve` takes them. Few ever need to be resolved."""
+
+        def own_includes(source: Source) -> Iterator[tuple[str, str, str]]:
+            for each in includes_of(source) if source.language == CPP else ():
+                if self.tree.named(each.path.rpartition("/")[2]):
+                    yield source.path, sys.intern(each.path), each.delimiter
+
         includes = defaultdict(list)
-        for path in filter(may_be_cpp, self.tree.paths):
-            if (source := self.tree.read(path, keep=False)) and source.language == CPP:
-                for each in includes_of(source):
-                    if self.tree.named(name := each.path.rpartition("/")[2]):
-                        includes[name].append((path, sys.intern(each.path), each.delimiter))
+        for include in self.tree.scan(own_includes, list(filter(may_be_cpp, self.tree.paths))):
+            includes[include[1].rpartition("/")[2]].append(include)
         return includes
 
     def includers(self, path: str) -> Sequence[str]:
