@@ -33,7 +33,7 @@ class Git:
             raise GitMissing("git is not installed") from error
         if sys.platform == "linux":
             # Or the threads of `git grep` interrupt one another at each file, which costs a third.
-            with contextlib.suppress(OSError):
+            with contextlib.suppress(OSError, AttributeError):
                 os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
 
     def output(self, given: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:

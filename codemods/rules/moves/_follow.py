@@ -41,19 +41,19 @@ def _follow(tree: Tree) -> list[Outcome | Change | Finding]:
     results: list[Outcome | Finding] = []
     resolver = Resolver(table)
     losses = Losses(table, resolver.lookup)
-    for code_files, build_files in table.concerned():
-        results += _follow_code(table, resolver, losses, code_files) if code_files else ()
-        results += tree.each(lambda source: follow_entries(table, source), build_files)
+    for found in table.concerned():
+        results += _follow_files(table, resolver, losses, found)
     results = [_blocking(table, each) if isinstance(each, Finding) else each for each in results]
     places = (each.result.place if isinstance(each, Outcome) else each.place for each in results)
     return [*results, *_ties(table, {place.path for place in places})]
 
 
-def _follow_code(
+def _follow_files(
     table: Table, resolver: Resolver, losses: Losses, found: list[Source]
 ) -> Iterator[Outcome | Finding]:
     # A copied source is folded into its header, and so needs no edit of its own.
-    files = [s for s in found if not (s.path in table.copies and is_unit(s.path))]
+    kept = [s for s in found if not (s.path in table.copies and is_unit(s.path))]
+    files = list(filter(table.may_hold_cpp, kept))
     sources = []
     for file in files:
         try:
@@ -67,16 +67,19 @@ def _follow_code(
     additions, declarations = losses.mend(users)
     yield from declarations
     contested, exposed = resolver.rivals.find(users)
+    with_code = {*files, *(s for s in (*additions, *exposed) if table.tree.read(s.path) is s)}
 
     def follow(file: Source) -> Iterator[Outcome]:
-        for source in code_in(file):
+        for source in code_in(file) if file in with_code else ():
             yield from follow_includes(table, source, additions.get(source, {}))
             names = {*table.names_in(source.text), *(n for n in contested if n in source.text)}
             if names or any(spliced_words(source.text)):
                 yield from Symbols(table, resolver, source).follow(names)
+        # A TOML file may be the list of the moves.
+        if file.language != CPP and not file.path.endswith(".toml"):
+            yield from follow_entries(table, file)
 
-    reliant = [s for s in (*additions, *exposed) if table.tree.read(s.path) is s]
-    yield from table.tree.each(follow, list(dict.fromkeys([*files, *reliant])))
+    yield from table.tree.each(follow, sorted({*kept, *with_code}, key=lambda file: file.path))
 
 
 def _blocking(table: Table, finding: Finding) -> Finding:

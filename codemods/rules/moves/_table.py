@@ -26,8 +26,6 @@ from codemods.syntax.cpp.names import Path
 from . import needles_for
 from ._paths import Match, PathMatcher
 
-_BUILDS = (*BUILD_LANGUAGES, FOREIGN, OTHER_BUILD)
-
 
 def key_of(path: str) -> str:
     return f"move:{path}"
@@ -40,11 +38,6 @@ def build_key(folder: str) -> str:
 
 def as_path(name: str) -> Path:
     return tuple(name.split("::"))
-
-
-def _is_build(source: Source) -> bool:
-    """A TOML file may be the list of the moves."""
-    return source.language in _BUILDS and not source.path.endswith(".toml")
 
 
 class Table:
@@ -70,12 +63,13 @@ class Table:
         self._matches: dict[Source, list[tuple[Include, Match]]] = {}
         self._fallbacks: dict[Source, set[Branch]] = {}
 
-    def concerned(self) -> Iterator[tuple[list[Source], list[Source]]]:
-        """Files with C++ that may name something moved, and build files that may, as they come."""
-        for found in self.tree.find_in_turns(needles_for(self.moves), (CPP, *_BUILDS)):
-            yield list(filter(self._may_hold_cpp, found)), list(filter(_is_build, found))
+    def concerned(self) -> Iterator[list[Source]]:
+        """The code and the build files that may name something moved, as they are found."""
+        languages = (CPP, *BUILD_LANGUAGES, FOREIGN, OTHER_BUILD)
+        return self.tree.find_in_turns(needles_for(self.moves), languages)
 
-    def _may_hold_cpp(self, source: Source) -> bool:
+    def may_hold_cpp(self, source: Source) -> bool:
+        """Python counts if its strings may hold C++ that is concerned."""
         if source.language not in PYTHON_LANGUAGES:
             return source.language == CPP
         included = re.findall(r"(?:#\s*i(?:nclude|mport)|__has_include)[^\n]*", source.text)

@@ -6,6 +6,7 @@ the name. Most headers are therefore never parsed.
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from codemods.model.errors import Unreadable
 from codemods.model.source import Source
@@ -73,6 +74,7 @@ class Index:
         self._graph = graph
         self._path_of = path_of
         self._is_void = is_void
+        self._mentions = cache(lambda source, name: list(occurrences(source.text, name)))
         self._facts: dict[tuple[str, bool], Facts] = {}
         self._scanned: dict[tuple[str, bool], int] = {}
         # The names that a class may inherit. For all others, its bases need not be looked up.
@@ -114,7 +116,9 @@ class Index:
         self, source: Source, name: str, types_only: bool
     ) -> Iterator[tuple[Path, str, Path, int]]:
         text = source.text
-        offsets = [at for at in occurrences(text, name) if may_declare(text, at, name, types_only)]
+        offsets = [
+            at for at in self._mentions(source, name) if may_declare(text, at, name, types_only)
+        ]
         if not offsets:
             return
         outline = self._graph.outline(source)

@@ -27,6 +27,9 @@ _MAX_HEAD = 16384
 class Scope:
     """From a `{` to its `}`. The head is read only when someone asks, as few ever are."""
 
+    # The scopes that other `#if` branches open in this one's place.
+    twins: tuple["Scope", ...] = ()
+
     def __init__(self, code: str, parent: "Scope | None", start: int) -> None:
         self.code = code
         self.parent = parent
@@ -35,8 +38,6 @@ class Scope:
         self.depth: int = parent.depth + 1 if parent else 0
         self.children: list[Scope] = []
         self.previous: Scope | None = parent.children[-1] if parent and parent.children else None
-        # The scopes that other `#if` branches open in this one's place.
-        self.twins: tuple[Scope, ...] = ()
 
     @property
     def holds_declarations(self) -> bool:
