@@ -97,9 +97,9 @@ class Fragment(Source):
             line = self.host.text[self.host.line_start(first) : self.host.line_end(last)]
             if line.strip() == self.host.text[first:last]:
                 return self.host.edit(self.host.line_start(first), self.host.next_line(last))
-        return self.host.edit(first, last, self._encode(text, part, start))
+        return self.host.edit(first, last, self._encode(text, part, start, self.host.text[last]))
 
-    def _encode(self, text: str, part: Part, offset: int) -> str:
+    def _encode(self, text: str, part: Part, offset: int, following: str) -> str:
         if "f" in part.prefix or "{{" in self.text:
             text = text.replace("{", "{{").replace("}", "}}")
         is_short = len(part.quote) == 1
@@ -110,7 +110,8 @@ class Fragment(Source):
         text = text.replace("\\", "\\\\")
         if is_short:
             return text.replace(part.quote, "\\" + part.quote).replace("\n", "\\n")
-        return text[:-1] + "\\" + text[-1] if text.endswith(part.quote[0]) else text
+        runs_on = following == part.quote[0] and text.endswith(following)
+        return text[:-1] + "\\" + following if runs_on else text
 
     def remove_element(self) -> Edit:
         assert self.literal.element

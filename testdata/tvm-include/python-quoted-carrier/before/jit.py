@@ -1,0 +1,5 @@
+KERNEL = """
+#include "ranges.h"
+#include <tvm/runtime/nvtx.h>
+TVM_DLL void Run();
+"""
