@@ -25,12 +25,12 @@ def read_source(project: Project, path: str) -> Source | None:
         if not is_worth_opening(path, status):
             return None
         with open(location, "rb", buffering=0) as file:
-            head = file.read(128) if status.st_size > MAX_UNNAMED_BYTES else b""
-            if head and not language_of(path, head):
+            if status.st_size > MAX_UNNAMED_BYTES and not language_of(path, file.read(128)):
                 return None
             if status.st_size > MAX_FILE_BYTES:
                 raise Unreadable(f"it is larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-            data = head + file.readall()
+            file.seek(0)
+            data = file.readall()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:

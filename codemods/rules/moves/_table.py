@@ -1,6 +1,5 @@
 """All the moves in force for a project, and the files that they may concern."""
 
-import posixpath
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,7 +14,7 @@ from codemods.model.languages import (
     is_unit,
 )
 from codemods.model.moves import NAME_KINDS, Move, Moves, words_in
-from codemods.model.prefixes import nearest
+from codemods.model.prefixes import folders_of, nearest
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
@@ -142,7 +141,4 @@ class Table:
 
     @staticmethod
     def needs(source: Source, move: Move) -> list[str]:
-        folders = [posixpath.dirname(source.path)]
-        while folders[-1]:
-            folders.append(posixpath.dirname(folders[-1]))
-        return [build_key(f"{move.family}:{folder}") for folder in folders]
+        return [build_key(f"{move.family}:{folder[:-1]}") for folder in folders_of(source.path)]

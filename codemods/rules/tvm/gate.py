@@ -50,6 +50,7 @@ _REMEDY = (
 
 
 def check(tree: Tree) -> Iterator[Change | Finding]:
+    # First, as this works on the C++ while git still searches the Python files.
     changes = [r for topic in ("include", "name") for r in results_for(tree, "tvm", topic)]
     checkout = tree.shared(Checkout)
     roots = [p.removesuffix(NEW_HEADER) for p in tree.named("nvtx.h") if p.endswith(NEW_HEADER)]

@@ -38,7 +38,7 @@ _KEYWORDS = frozenset(
 )
 _QUALIFIED = re.compile(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
 _DECLARATOR_END = re.compile(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
-_CLOSING_REMARK = re.compile(r"[};\s]*//")
+_REMARK = re.compile(r"[};\s]*//")  # on a line of its own, or after a closing brace
 _WINDOW = 512
 # These are matched against flattened text.
 _EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
@@ -126,7 +126,7 @@ def statement_before(code: str, offset: int) -> str:
 def may_declare(text: str, offset: int, name: str, types_only: bool) -> bool:
     """A quick test on raw text, to spare lexing a file that only mentions a name."""
     line = text[max(text.rfind("\n", 0, offset) + 1, offset - _WINDOW) : offset].lstrip()
-    if line.startswith(("* ", "//", "#include")) or _CLOSING_REMARK.match(line):
+    if line.startswith(("* ", "#include")) or _REMARK.match(line):
         return False
     if not types_only and _DECLARATOR_END.match(text, offset + len(name)):
         return True
