@@ -31,7 +31,7 @@ class Resolver:
         found = self.lookup.meant(source, offset, parts, is_qualifier)
         if macro := macro_at(source, offset):
             if not found or (len(parts) == 1 and self._is_also_own(parts[0])):
-                sites = self._expansions(macro, {macro.name})
+                sites = self.expansions(macro, {macro.name})
                 found = [
                     m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)
                 ] or found
@@ -78,14 +78,14 @@ class Resolver:
             )
         return self._own[key]
 
-    def _expansions(self, macro: Macro, seen: set[str]) -> Iterator[tuple[Source, int]]:
+    def expansions(self, macro: Macro, seen: set[str]) -> Iterator[tuple[Source, int]]:
         for source in self._table.tree.find([macro.name], [CPP]):
             for offset in occurrences(source.derive(code_of), macro.name):
                 if source.derive(statements_of).startswith(macro.name, offset):
                     yield source, offset
                 elif (outer := macro_at(source, offset)) and outer.name not in seen:
                     seen.add(outer.name)
-                    yield from self._expansions(outer, seen)
+                    yield from self.expansions(outer, seen)
 
     def after(self, source: Source, offset: int, parts: Path, old: Path, new: Path) -> Path:
         """The shortest usual spelling that is sure to mean `new` here."""

@@ -8,9 +8,8 @@ from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.heads import CLASS, NAMESPACE
-from codemods.syntax.cpp.lexer import code_of, skip_space
-from codemods.syntax.cpp.lookup import Lookup
-from codemods.syntax.cpp.names import ALIAS, PARAMETER, VALUE, Path, Written, qualified_at
+from codemods.syntax.cpp.lookup import Lookup, Site
+from codemods.syntax.cpp.names import ALIAS, PARAMETER, VALUE, Path
 
 from ._arrivals import Arrivals
 from ._outcome import Outcome
@@ -82,16 +81,19 @@ class Rivals:
                 return self.obstacle(source, offset, move, remedy)
         return None
 
+    def may_capture(self, parts: Path) -> bool:
+        return not self._new_words.isdisjoint(parts)
+
     def captor(
-        self, source: Source, written: Written, is_qualifier: bool, own: set[Path]
+        self, site: Site, parts: Path, member: Path, is_qualifier: bool, own: set[Path]
     ) -> Move | None:
-        """The move whose new name would hide the project's `own` here, or make it ambiguous."""
+        """The move whose new name would hide the project's `own` here, or make it ambiguous.
+
+        `member` is the name that `parts` qualifies, if any.
+        """
         arrivals, lookup = self._arrivals, self._lookup
-        if self._new_words.isdisjoint(written.parts):
-            return None
-        site = lookup.site(source, written.start)
         # Finding a header's includers reads the whole project, so the worst case is tried first.
-        if {meaning.path for meaning in lookup.resolve(site, written.parts, is_qualifier)} == own:
+        if {meaning.path for meaning in lookup.resolve(site, parts, is_qualifier)} == own:
             return None
         around = lookup.with_company(site)
         brought: list[Move] = []
@@ -103,13 +105,10 @@ class Rivals:
             )
             return any(move in brought for move in moves) or arrivals.is_included(site, path)
 
-        found = lookup.resolve(site._replace(knows=is_declared), written.parts, is_qualifier)
+        found = lookup.resolve(site._replace(knows=is_declared), parts, is_qualifier)
         if not brought or {meaning.path for meaning in found} == own:
             return None
         # A header that is out of sight may have declared the upstream's namespace all along.
-        code = source.derive(code_of)
-        after = skip_space(code, written.end)
-        member = qualified_at(code, after)[1:2] if code.startswith("::", after) else ()
         is_own = not member or any(lookup.resolve(site, ("", *path, *member)) for path in own)
         return brought[0] if is_own else None
 

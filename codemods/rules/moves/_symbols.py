@@ -21,6 +21,7 @@ from codemods.syntax.cpp.names import (
     Written,
     declaration_at,
     parameter_end,
+    qualified_at,
     statement_before,
     written_at,
 )
@@ -108,7 +109,7 @@ class Symbols:
         ):
             return self._obstacle(move, written, "nothing in sight declares this name, so it")
         if not moved:
-            return self._keep_own(written, meanings, is_qualifier) if in_code else None
+            return None if is_destructor else self._keep_own(written, is_qualifier, meanings)
         old = moved[0].path
         move = self._table.names[old]
         if not move.new:
@@ -169,18 +170,28 @@ class Symbols:
         return any(written.start in reach for reach in self._parameters[name])
 
     def _keep_own(
-        self, written: Written, meanings: list[Meaning], is_qualifier: bool
+        self, written: Written, is_qualifier: bool, meanings: list[Meaning]
     ) -> Outcome | None:
         """Spell the project's own name in full where a new upstream name would capture it."""
-        if not meanings or any(m.kind == OUTSIDE for m in meanings):
+        resolver, parts, after = self._resolver, written.parts, skip_space(self._code, written.end)
+        if not resolver.rivals.may_capture(parts):
             return None
-        rivals, paths = self._resolver.rivals, {m.path for m in meanings}
-        if not (move := rivals.captor(self._source, written, is_qualifier, paths)):
-            return None
-        if len(paths) == 1:
-            return self._replace(move, written, ("", *paths.pop()))
-        remedy = "which would hide this name; write it in full"
-        return rivals.obstacle(self._source, written.start, move, remedy)
+        member = qualified_at(self._code, after)[1:2] if self._code.startswith("::", after) else ()
+        uses = [(self._source, written.start, meanings)]
+        if macro := macro_at(self._source, written.last):
+            places = resolver.expansions(macro, {macro.name})
+            uses = [(*at, resolver.lookup.meant(*at, parts, is_qualifier)) for at in places]
+        paths = {meaning.path for _, _, found in uses for meaning in found}
+        for source, offset, found in uses:
+            if not found or any(meaning.kind == OUTSIDE for meaning in found):
+                continue
+            site, own = resolver.lookup.site(source, offset), {meaning.path for meaning in found}
+            if move := resolver.rivals.captor(site, parts, member, is_qualifier, own):
+                if len(paths) == 1 and all(found for _, _, found in uses):
+                    return self._replace(move, written, ("", *paths.pop()))
+                remedy = "which would hide this name; write it in full"
+                return resolver.rivals.obstacle(self._source, written.start, move, remedy)
+        return None
 
     def _is_moved(self, meaning: Meaning, is_qualifier: bool) -> bool:
         move = self._table.names.get(meaning.path)

@@ -115,7 +115,7 @@ class Lookup:
     def enclosing(self, source: Source, offset: int) -> list[Path]:
         """The scopes in which a name is looked up, innermost first."""
         paths: list[Path] = []
-        for scope in self.graph.outline(source).at(offset).chain():
+        for scope in self.graph.outline(source).context_at(offset).chain():
             for each in (scope, *scope.twins):
                 path = self.path_of(source, each)
                 paths += [path[:length] for length in range(len(path), -1, -1)]

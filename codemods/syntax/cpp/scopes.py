@@ -114,6 +114,21 @@ class Outline:
     def at(self, offset: int) -> Scope:
         return self._scopes[bisect_right(self._offsets, offset - 1) - 1 if offset else 0]
 
+    def context_at(self, offset: int) -> Scope:
+        """The same, but a function's parameters and initializers are in the function already."""
+        scope = self.at(offset)
+        if scope.function:
+            return scope
+        outer = next(each for each in scope.chain() if each.holds_declarations)
+        following = bisect_right(outer.children, offset, key=lambda child: child.start)
+        for index in range(following, len(outer.children)):
+            child = outer.children[index]
+            if child.head_start > offset:
+                break
+            if child.head.kind == FUNCTION and child.head_start + child.head.parameters < offset:
+                return child
+        return scope
+
     def require_balance(self) -> None:
         """Context may be read from a file with odd braces, but no edit may rest on them."""
         if self._unbalanced is not None:
