@@ -8,13 +8,14 @@ from codemods.build.files import Build, BuildFiles
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE
 from codemods.model.prefixes import folders_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cmake import Command, commands_of
 
 DL_LIBS = "${CMAKE_DL_LIBS}"
 # Any other package may bring its own FindCUDAToolkit, as PyTorch does, and hide CMake's.
-_PLAIN_PACKAGES = re.compile(
+_PLAIN_PACKAGES = regex(
     r"CUDA(?:Toolkit)?|Threads|OpenMP|OpenACC|MPI|Python\w*|Git|Doxygen|PkgConfig|ZLIB|Boost|GTest"
     r"|BLAS|LAPACK|HDF5|OpenGL|OpenSSL|pybind11|Eigen3|fmt|spdlog|benchmark|Catch2"
 )

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from codemods.analysis.toolkit import LAST_WITH_V2, Toolkit, is_taken, tests_of
 from codemods.model.errors import Unreadable
 from codemods.model.moves import words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
@@ -28,15 +29,15 @@ INNER = "nvtxImpl.h"
 _IMPLICIT_IN_CUDA = ("limits.h", "stdlib.h", "string.h")
 # The standard libraries of GCC and Clang both include these.
 _BROUGHT_BY = dict.fromkeys(("iostream", "fstream", "sstream", "string"), ("stdio.h", "stdlib.h"))
-_ANGLED = re.compile(r"\n#include <([\w./]+)>")
+_ANGLED = regex(r"\n#include <([\w./]+)>")
 _ON_LINUX = Toolkit(LAST_WITH_V2, is_windows=False).judge
 # A declared name follows a type, a comma or a brace, or starts a line of an enum.
-_BEFORE_DECLARED = re.compile(
+_BEFORE_DECLARED = regex(
     r"(?:\w(?<!\breturn)(?<!\belse)(?<!\bcase)[\s*&]+|[>*&]\s*|[{,]\s*|^\s*|\(\*)\Z"
 )
 _BASIC = r"(?:int|long|short|unsigned|char|void|\w+_t)[\s*]*"
 _BASIC_ALIAS = rf"typedef[\w ]* {_BASIC}NAME;|using NAME =[\w ]* {_BASIC};"
-_AFTER_DECLARED = re.compile(r"\s*(?:[;=,(){}\[#]|:(?!:)|/[/*])")
+_AFTER_DECLARED = regex(r"\s*(?:[;=,(){}\[#]|:(?!:)|/[/*])")
 
 
 class Clash(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.syntax.cpp.conditionals import Branch
 from codemods.syntax.logic import COMPARISONS, Judge, all_hold, reaches
 
@@ -37,7 +38,7 @@ _BUILD_OPERATORS = {
     **{"LESS": "<", "GREATER": ">", "EQUAL": "==", "LESS_EQUAL": "<=", "GREATER_EQUAL": ">="},
     **{"lt": "<", "gt": ">", "eq": "==", "le": "<=", "ge": ">=", "ne": "!="},
 }
-_BUILD_TEST = re.compile(
+_BUILD_TEST = regex(
     r"(?P<name>(?i:(?:cuda|nvcc)[\w.]*?(?:ver|major|minor)\w*))[\"')}]*\s+"
     r"(?P<operator>(?:VERSION_)?(?:LESS|GREATER)(?:_EQUAL)?|(?:VERSION_)?EQUAL|-[lg][te]|-eq|-ne"
     r"|\\?[<>]=?|[=!]=)\s+[\"']?(?P<number>\d[\d.]*)[\"']?(?:\Z|\s*(?:\)|&& echo [^0\s]))"

@@ -9,19 +9,20 @@ from codemods.build.cmake_words import words_in
 from codemods.build.flags import option_start, with_options_joined
 from codemods.build.model import Condition, Rewrites, Role, Statement, Word, reference
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cmake import Argument, Command, code_of, commands_of, delete_commands
 from codemods.syntax.lists import remove_word
 
 _BUILD_TYPES = ("debug", "optimized", "general")
 # Each of these does nothing once its list is empty.
-_ONLY_ADDS = re.compile(
+_ONLY_ADDS = regex(
     r"list|target_sources|(?:target|add)_(?:link|compile|include)_\w+|link_\w+|add_definitions"
 )
-_WITHOUT_TARGET = re.compile(
+_WITHOUT_TARGET = regex(
     r"set|list|string|(?:else)?if|else|end\w+|message|option|file|install|find_\w+"
 )
-_SETS_UP = re.compile(r"(?i)\b(?:find_\w+|enable_language|project|include|set)\s*\(")
+_SETS_UP = regex(r"(?i)\b(?:find_\w+|enable_language|project|include|set)\s*\(")
 
 
 def statements_of(source: Source) -> list[Statement]:

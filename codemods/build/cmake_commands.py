@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from codemods.build.model import CLOSE, OPEN, Role
+from codemods.model.regex import regex
 from codemods.syntax.cmake import Command
 
 # Later arguments of a function count as the last of these.
@@ -23,10 +24,10 @@ class Meaning(NamedTuple):
 
 
 _NAME = Meaning(Role.NAME)
-_KEYWORD = re.compile(r"[A-Z][A-Z_]+")
-_FIND_KEYWORD = re.compile(r"NAMES\w*|HINTS|PATHS|PATH_SUFFIXES|REQUIRED|NO_\w+|\w+_ROOT_PATH\w*")
+_KEYWORD = regex(r"[A-Z][A-Z_]+")
+_FIND_KEYWORD = regex(r"NAMES\w*|HINTS|PATHS|PATH_SUFFIXES|REQUIRED|NO_\w+|\w+_ROOT_PATH\w*")
 _OTHER_FIND_KEYWORDS = ("NAME", "DOC", "ENV", "OPTIONAL", "VALIDATOR", "REGISTRY_VIEW")
-_SCOPES = re.compile(
+_SCOPES = regex(
     r"(?:LINK_)?(?:PUBLIC|PRIVATE|INTERFACE)(?:_LIBRARIES)?|SYSTEM|BEFORE|AFTER|debug|optimized"
     r"|general|STATIC|SHARED|MODULE|OBJECT|IMPORTED|GLOBAL|UNKNOWN|ALIAS|EXCLUDE_FROM_ALL|WIN32"
 )
@@ -240,7 +241,7 @@ def _call(name: str, values: list[str]) -> Iterator[Meaning]:
 
 
 _COMMANDS = [
-    (re.compile(name), read)
+    (regex(name), read)
     for name, read in {
         "set": _set,
         "list|string": _list_or_string,

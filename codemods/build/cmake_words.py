@@ -7,13 +7,14 @@ from codemods.build.cmake_commands import Meaning, with_references
 from codemods.build.conditions import language_condition
 from codemods.build.flags import is_spaced_path
 from codemods.build.model import Condition, Role, Statement, Word, reference
+from codemods.model.regex import regex
 from codemods.syntax.cmake import Argument, Command
 
-_PLAIN = re.compile(r"[^\s;<>\"\[]*")
+_PLAIN = regex(r"[^\s;<>\"\[]*")
 _WORD = r"(?:\$\{[^\s{}]*\}|\$(?!<)|\\[^\n\"]|[^\s;\"$\\%s])+"
-_OUTSIDE = re.compile(r"\$<|" + _WORD % "")
-_INSIDE = re.compile(r"\$<|[>,]|" + _WORD % ">,")
-_NAME = re.compile(r"(\w+|\$\{\w+\}):")
+_OUTSIDE = regex(r"\$<|" + _WORD % "")
+_INSIDE = regex(r"\$<|[>,]|" + _WORD % ">,")
+_NAME = regex(r"(\w+|\$\{\w+\}):")
 _TRANSPARENT = r"(?:BUILD|INSTALL)(?:_LOCAL)?_INTERFACE|LINK_\w+|\w+_LINK|TARGET_OBJECTS|[01]"
 
 

@@ -8,12 +8,13 @@ from codemods.build.model import COMPUTED, Condition, Role, Statement, Word, ref
 from codemods.build.scanner import Piece, Scanner, closing
 from codemods.model.languages import AUTOCONF
 from codemods.model.limits import MAX_EXPANSION_NESTING, check_nesting
+from codemods.model.regex import regex
 from codemods.syntax import shell
 
-_PRELUDE = re.compile(
+_PRELUDE = regex(
     r"[@+-]*(?:if|elif|while|then|else|do|!|\{|time|sudo|env|export|local|declare|readonly|-[arx]|)"
 )
-_ASSIGNMENT = re.compile(r"([A-Za-z_]\w*)\+?=")
+_ASSIGNMENT = regex(r"([A-Za-z_]\w*)\+?=")
 _ROLES = {
     Role.COPIED: r"cp|x?copy|ln|mv|rsync",
     Role.PACKAGED: r"install\w*|tar|zip|patchelf|auditwheel|strip|chmod|apt\S*|yum|dnf|conda|pip3?",

@@ -21,22 +21,21 @@ from codemods.model.languages import (
     may_be_linking,
 )
 from codemods.model.prefixes import folders_of, nearest
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
 # Each folder of such a build has one file of this name.
 _FOLDER_FILES = {CMAKE: "CMakeLists.txt", MESON: "meson.build"}
 _INCLUDE = {
-    MAKE: re.compile(r"^[ \t]*-?s?include[ \t]+([^#\n]+)", re.M),
-    SHELL: re.compile(r"^[ \t]*(?:source|\.)[ \t]+([^#;\n]+)", re.M),
+    MAKE: regex(r"^[ \t]*-?s?include[ \t]+([^#\n]+)", re.M),
+    SHELL: regex(r"^[ \t]*(?:source|\.)[ \t]+([^#;\n]+)", re.M),
 }
-_PYTHON_BUILD = re.compile(r"(?i)(?:^|/)(?:\w*(?:setup|build|configure|make)\w*\.py|scons\w+)$")
+_PYTHON_BUILD = regex(r"(?i)(?:^|/)(?:\w*(?:setup|build|configure|make)\w*\.py|scons\w+)$")
 # A path that leaves the folder, unless it leads to headers or libraries.
-_WAY_OUT = re.compile(
-    r"\.\.(?<![\w./,]\.\.)(?:/\.\.)*(?:/(?!lib|inc|build)[\w-][\w.-]*|/?(?=[\s:)]))"
-)
-_MODULE = re.compile(r'(include|package|INCLUDE|PACKAGE)\s*\(\s*"?(?:[^()\s]*/)?([\w-]+)')
-_EXPANSION = re.compile(r"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|\$\w+|@\w+@")
+_WAY_OUT = regex(r"\.\.(?<![\w./,]\.\.)(?:/\.\.)*(?:/(?!lib|inc|build)[\w-][\w.-]*|/?(?=[\s:)]))")
+_MODULE = regex(r'(include|package|INCLUDE|PACKAGE)\s*\(\s*"?(?:[^()\s]*/)?([\w-]+)')
+_EXPANSION = regex(r"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|\$\w+|@\w+@")
 
 
 def folder_of(path: str) -> str:

@@ -6,20 +6,19 @@ from functools import lru_cache
 
 from codemods.build.model import Role, Word
 from codemods.model.languages import FORTRAN_SUFFIXES, UNIT_SUFFIXES
+from codemods.model.regex import regex
 
 _SOURCE_SUFFIXES = "|".join(map(re.escape, (*UNIT_SUFFIXES, *FORTRAN_SUFFIXES, "o", "obj", "lo")))
 # What a driver passes on to another tool keeps its meaning.
-_PASSED_ON = re.compile(r"(?:-Wl,|-Wp,|-X\w+[=,]|--(?:compiler|linker)-options=|SHELL:|LINKER:)+")
-_FLAG = re.compile(
+_PASSED_ON = regex(r"(?:-Wl,|-Wp,|-X\w+[=,]|--(?:compiler|linker)-options=|SHELL:|LINKER:)+")
+_FLAG = regex(
     r"(?P<FORCED_INCLUDE>-include|--pre-include|/FI)|(?P<INCLUDE_PATH>-I|-isystem|-iquote|-idirafter)"
     r"|(?P<LINK_PATH>-L|--library-path)|(?P<LIBRARY>-l|--library\b)|(?P<DEFINITION>[-/]D)"
     r"|(?P<ARCHITECTURE>--?(?:gencode|arch|code|generate-code|gpu-architecture|gpu-code)\b)"
     r"|(?P<DIALECT>--?std\b|-ansi$|--?pedantic|-W)"
 )
-_FILE = re.compile(
-    rf"(?i)\.(?:(?P<LIBRARY>so[.\d*]*|a|la|lib|dylib)|(?P<SOURCE>{_SOURCE_SUFFIXES}))\Z"
-)
-_TAKES_VALUE = re.compile(
+_FILE = regex(rf"(?i)\.(?:(?P<LIBRARY>so[.\d*]*|a|la|lib|dylib)|(?P<SOURCE>{_SOURCE_SUFFIXES}))\Z")
+_TAKES_VALUE = regex(
     r"-[lLIDo]|-include|--pre-include|-isystem|-iquote|-idirafter|--library|--?std|--?arch|--?code"
     r"|--?gencode|--generate-code|--gpu-architecture|--gpu-code|-X\w+|--\w+-options"
 )

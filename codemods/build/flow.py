@@ -16,6 +16,7 @@ from codemods.build.readers import statement_at, statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, MAKE
+from codemods.model.regex import Regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
@@ -35,7 +36,7 @@ class Flow:
         self._overwriters = cache(self._statements_overwriting)
         self._values: dict[Word, list[str]] = {}
 
-    def statements_with(self, pattern: re.Pattern[str], files: Iterable[Source]) -> list[Statement]:
+    def statements_with(self, pattern: Regex, files: Iterable[Source]) -> list[Statement]:
         """A file that cannot be understood is passed over. The rules report it if it matters."""
         found: list[Statement] = []
         for source in files:
@@ -43,9 +44,7 @@ class Flow:
                 found += [each for each in statements_with(source, pattern) if each.words]
         return found
 
-    def items_with(
-        self, pattern: re.Pattern[str], files: Iterable[Source], *roles: Role
-    ) -> list[Item]:
+    def items_with(self, pattern: Regex, files: Iterable[Source], *roles: Role) -> list[Item]:
         """The items of these roles that come from a word with the pattern."""
         words = (word for each in self.statements_with(pattern, files) for word in each.words)
         items = (item for word in words if pattern.search(word.written) for item in self.uses(word))

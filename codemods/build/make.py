@@ -9,19 +9,20 @@ from codemods.build.model import CLOSE, OPEN, Condition, Role, Statement, Word
 from codemods.build.scanner import closing
 from codemods.build.shell import LineStatement
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import shell
 
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = regex(
     r"\s*(?:(?:export|override|private)\s+)*((?:[^\s:=#$?+!]|\$[({][^\s=]*?[)}])+)\s*(\+|\?|!|:*)="
 )
-_DIRECTIVE = re.compile(r"\s*(?:else\s+)?(ifn?eq|ifn?def|if|else|endif|-?s?include|define|endef)\b")
-_DEFINE = re.compile(r"(?m)^[ \t]*(?:else\s+)?define\b")
-_NO_RULE = re.compile(r"\s*(?:export|unexport|vpath|Libs\S*|Cflags|Requires\S*|Name|Description)\b")
+_DIRECTIVE = regex(r"\s*(?:else\s+)?(ifn?eq|ifn?def|if|else|endif|-?s?include|define|endef)\b")
+_DEFINE = regex(r"(?m)^[ \t]*(?:else\s+)?define\b")
+_NO_RULE = regex(r"\s*(?:export|unexport|vpath|Libs\S*|Cflags|Requires\S*|Name|Description)\b")
 # Make's own rules read these.
-_BUILT_IN = re.compile(r"(?:AM_)?(?:LD|C|CXX|CPP|F|FC)FLAGS|LDLIBS|LOADLIBES|LDADD")
+_BUILT_IN = regex(r"(?:AM_)?(?:LD|C|CXX|CPP|F|FC)FLAGS|LDLIBS|LOADLIBES|LDADD")
 _LANGUAGES = {"CFLAGS": "C", "CXXFLAGS": "CXX", "FFLAGS": "Fortran", "FCFLAGS": "Fortran"}
-_AUTOMAKE = re.compile(r"(\w+)_(?:(SOURCES)|LDADD|LIBADD|(?:LD|C|CXX|CPP|FC?)FLAGS)")
+_AUTOMAKE = regex(r"(\w+)_(?:(SOURCES)|LDADD|LIBADD|(?:LD|C|CXX|CPP|FC?)FLAGS)")
 
 
 def statements_of(source: Source) -> list[Statement]:

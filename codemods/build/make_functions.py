@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from codemods.build.commands import CommandReader
 from codemods.build.model import COMPUTED, Condition, Role, Span, Word, reference
 from codemods.build.scanner import Piece, closing
+from codemods.model.regex import regex
 
-_FUNCTION = re.compile(r"([a-z-]+)[ \t]+")
+_FUNCTION = regex(r"([a-z-]+)[ \t]+")
 # The roles of a function's first arguments. The others are passed on as its value.
 _LEADING_ARGUMENTS = {
     "findstring": [Role.MATCHED, Role.MATCHED],

@@ -9,20 +9,19 @@ from codemods.build.flags import with_options_joined
 from codemods.build.model import Condition, Rewrites, Role, Statement, Word, reference
 from codemods.build.shell import block_conditions
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import shell
 from codemods.syntax.lists import remove_element, remove_word
 
 _STRING = r"'''.*?'''|'(?:[^'\\\n]|\\.)*'"
-_TOKEN = re.compile(
+_TOKEN = regex(
     rf"get_option\(\s*'(?P<option>\w+)'\s*\)|(?P<string>{_STRING})|(?P<call>\w+)\s*\("
     r"|(?P<keyword>\w+)\s*:|(?P<name>[A-Za-z_]\w*)(?P<found>\.found\(\))?|[()\[\]{},]",
     re.S,
 )
-_HEAD = re.compile(r"\s*(?:(\w+)\s*(\+?)=(?!=)|foreach\s+(\w+)[\w\s,]*:|(if|elif)\b)")
-_FOLDER = re.compile(
-    r"\b(?:(join_paths\()(?:[\w'/.-]+,\s*)+|\w+\s*[/+]\s*(?:'[^']*'\s*[/+]\s*)*)\Z"
-)
+_HEAD = regex(r"\s*(?:(\w+)\s*(\+?)=(?!=)|foreach\s+(\w+)[\w\s,]*:|(if|elif)\b)")
+_FOLDER = regex(r"\b(?:(join_paths\()(?:[\w'/.-]+,\s*)+|\w+\s*[/+]\s*(?:'[^']*'\s*[/+]\s*)*)\Z")
 _MAKERS = r"executable|(?:static_|shared_|both_)?librar(?:y|ies)|shared_module|extension_module"
 # By the call, and the keyword if there is one. Other calls pass their arguments on.
 _ROLES = [

@@ -1,18 +1,18 @@
 """What every reader makes of a build file: statements, whose words have a role."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from enum import Enum, auto
 from functools import cached_property
 from typing import NamedTuple
 
 from codemods.model.change import Edit, Place
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 Span = tuple[int, int]
 # In a word's text, these two characters enclose the name of a variable.
 OPEN, CLOSE = "\x01", "\x02"
-REFERENCE = re.compile(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
+REFERENCE = regex(f"{OPEN}([^{OPEN}{CLOSE}]*){CLOSE}")
 
 
 def reference(variable: str) -> str:

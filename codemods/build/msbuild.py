@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from codemods.build.model import Condition, Rewrites, Role, Statement, Word, reference
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import xml
 from codemods.syntax.lists import remove_word
@@ -20,7 +21,7 @@ _ROLES = [
     (r"Dependencies|Lib", Role.LIBRARY),
 ]
 # A space separates libraries and options, but may also be part of a path.
-_WORD = re.compile(
+_WORD = regex(
     r'"[^";]*"|[/-]\w\S*(?=\s)|%\(\w+\)|[^;\s"][^;\n"]*?(?:\.lib\b(?!\.)|(?=\s*(?:[;\n"]|\Z)))',
     re.I,
 )

@@ -11,6 +11,7 @@ from codemods.build.flags import is_spaced_path, with_options_joined
 from codemods.build.model import COMPUTED, Condition, Rewrites, Role, Statement, Word
 from codemods.build.scanner import closing
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.comments import build_code_of
 from codemods.syntax.lists import remove_element, remove_word
@@ -35,11 +36,11 @@ _ROLES = [
 ]
 _BAZEL_NAMES = ("name", "actual", "deps", "visibility")
 # A module's opening comments, its docstring and its imports.
-_HEAD = re.compile(
+_HEAD = regex(
     r"""(?:#.*\n)*(?:\s*r?("{3}|'{3})(?s:.*?)\1.*\n)?"""
     r"(?:(?:\n|#.*\n)*(?:import|from) (?:[^\n(\\]|\\\n|\([^()]*\))*\n)*"
 )
-_ALTERNATIVES = re.compile(r"""(["'][\w.-]+["']) if .+ else (["'][\w.-]+["'])(?=\s*(?:[,\]]|\Z))""")
+_ALTERNATIVES = regex(r"""(["'][\w.-]+["']) if .+ else (["'][\w.-]+["'])(?=\s*(?:[,\]]|\Z))""")
 _SOURCE = r"""["']([\w./+-]+\.(?:c|cc|cpp|cxx|cu|f90))["']"""
 
 

@@ -1,6 +1,5 @@
 """Gives each build file to the reader for its system."""
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from importlib import import_module
@@ -9,6 +8,7 @@ from itertools import takewhile
 from codemods.build.model import Condition, Statement, Word
 from codemods.model import languages
 from codemods.model.errors import Unreadable
+from codemods.model.regex import Regex
 from codemods.model.source import Source
 
 _READERS = {
@@ -42,7 +42,7 @@ def statements_of(source: Source) -> list[Statement]:
     return statements
 
 
-def statements_with(source: Source, pattern: re.Pattern[str]) -> Iterator[Statement]:
+def statements_with(source: Source, pattern: Regex) -> Iterator[Statement]:
     """The statements whose text holds the pattern. A file without it is not parsed."""
     if source.language in languages.PYTHON_LANGUAGES:
         literals = statements_of(source) if pattern.search(source.text) else ()
@@ -65,7 +65,7 @@ def statement_at(source: Source, offset: int) -> Statement | None:
     return statements[index] if index >= 0 and offset < statements[index].end else None
 
 
-def words_with(source: Source, pattern: re.Pattern[str]) -> Iterator[Word]:
+def words_with(source: Source, pattern: Regex) -> Iterator[Word]:
     """The words that hold the pattern as they are written."""
     for statement in statements_with(source, pattern):
         yield from (word for word in statement.words if pattern.search(word.written))

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemods.build.flags import is_spaced_path
+from codemods.model.regex import regex
 
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"(?P<space>(?:[ \t]|\\\n)+)|(?P<operator>&&|\|\||\d?>&\d|[;|&\n()])|(?P<quote>[\"'])"
     r"|(?P<dollar>\$|`)|(?P<bracket>[\[\],])|(?P<text>\\.?|[^\s;|&()\"'$`\[\],\\]+|.)",
     re.S,

@@ -9,6 +9,7 @@ from codemods.build.flags import option_start
 from codemods.build.model import Condition, Rewrites, Role, Statement, Word, reference
 from codemods.model.change import Edit
 from codemods.model.languages import AUTOCONF, MESON
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import m4, shell
 from codemods.syntax.lists import remove_word
@@ -22,10 +23,10 @@ _MACRO_ROLES = [
     (r"PKG_\w+:1", Role.PACKAGE),
     (r"AC_DEFINE\w*:0", Role.DEFINITION),
 ]
-_CASE = re.compile(r"(?m)^[ \t]*case\b")
-_CASE_ARM = re.compile(r"\s*[^\s(=]+\)(?!\w)")
-_COMPILES = re.compile(r"\s-[ocl]|\.(?i:c|cc|cpp|cxx|cu|f\d*|o|a)\b|cc\b|\+\+|fort|CC|CXX|FC")
-_CONTINUES_A_COMMAND = re.compile(r"\s*(?:then|else|elif|do|done|fi|esac|[})\]]|[^\s(=]+\))(?!\w)")
+_CASE = regex(r"(?m)^[ \t]*case\b")
+_CASE_ARM = regex(r"\s*[^\s(=]+\)(?!\w)")
+_COMPILES = regex(r"\s-[ocl]|\.(?i:c|cc|cpp|cxx|cu|f\d*|o|a)\b|cc\b|\+\+|fort|CC|CXX|FC")
+_CONTINUES_A_COMMAND = regex(r"\s*(?:then|else|elif|do|done|fi|esac|[})\]]|[^\s(=]+\))(?!\w)")
 
 
 def statements_of(source: Source) -> list[Statement]:

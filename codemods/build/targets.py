@@ -17,14 +17,15 @@ from codemods.build.readers import statements_of
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, MAKE, MESON, MSBUILD, SHELL, is_compiled
 from codemods.model.prefixes import nearest
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
 _INPUT_ROLES = (Role.SOURCE, Role.LIBRARY, Role.ARGUMENT, Role.STORED)
 _WITH_TARGETS = (CMAKE, MAKE, MESON, MSBUILD, SHELL)
 _MAX_MAKERS = 10
-_LIBRARY_NAME = re.compile(r"lib([\w+-]+)\.|add_library\s*\(\s*([\w+-]+)\s")
-_MAY_HOLD_SOURCES = re.compile(r"(?i)\x01(?:[?\d@*]|[^\x02]*(?:src|source|obj|file)[^\x02]*)\x02")
+_LIBRARY_NAME = regex(r"lib([\w+-]+)\.|add_library\s*\(\s*([\w+-]+)\s")
+_MAY_HOLD_SOURCES = regex(r"(?i)\x01(?:[?\d@*]|[^\x02]*(?:src|source|obj|file)[^\x02]*)\x02")
 
 
 class Target:

@@ -8,16 +8,17 @@ from codemods.build.commands import role_of_command
 from codemods.build.flags import with_options_joined
 from codemods.build.model import Condition, Rewrites, Role, Statement, Word
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import shell
 from codemods.syntax.lists import remove_element, remove_word
 
-_COMMENT = re.compile(
+_COMMENT = regex(
     r"(?m)(?:^[ \t]*(?:(?i:@?rem\b)|::|--\s|//|/?\*|!\s|%\s|;)"
     r"|(?<![^\s\"])#(?![\[{]|cgo|include| ?distutils)"
     r"|(?<=\s)//\s).*"
 )
-_WORD = re.compile(r"(?:\$\{\w+\}|\$\(\w+\)|\\(?![n\"])|[^\s\"'`,;()\[\]{}<>\\])+")
+_WORD = regex(r"(?:\$\{\w+\}|\$\(\w+\)|\\(?![n\"])|[^\s\"'`,;()\[\]{}<>\\])+")
 # What comes before a name in a list of libraries: a key or a call, and perhaps other names.
 _LIBRARY_LIST = (
     r"(?i)(?:links?|libs?|librar(?:y|ies))"

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from codemods.model.regex import Regex
+
 _WILDCARDS = {"**/": "(?:.*/)?", "/**": "/.+", "*": "[^/]*", "?": "[^/]"}
 _SPECIAL = r"(\\.|(?<![^/])\*\*/|/\*\*\Z|[*?]|\[[!^]?[^][\\/]+\])"
 
@@ -19,7 +21,7 @@ class Patterns:
         return next((out for pattern, out in self._last_first if pattern.fullmatch(path)), None)
 
 
-def expression(glob: str) -> re.Pattern[str]:
+def expression(glob: str) -> Regex:
     """Raises `re.error` for a range that runs backwards."""
     plain = glob.removeprefix("!")
     start = "" if "/" in plain.rstrip("/") else "(?:.*/)?"

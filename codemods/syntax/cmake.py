@@ -9,6 +9,7 @@ from typing import NamedTuple
 from codemods.model.change import Edit
 from codemods.model.errors import Unreadable
 from codemods.model.limits import check_nesting
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 # These two follow their first `[`.
@@ -16,14 +17,12 @@ _BRACKET = r"(?P<equals>=*)\[.*?(?:\](?P=equals)\]|\Z)"
 _BRACKET_COMMENT = _BRACKET.replace("equals", "in_comment")
 _QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
 # What decides where a command ends. Each starts with a literal, which lets `re` skip the rest.
-_MARK = re.compile(
+_MARK = regex(
     rf"""\([^()\#"\\\[]*\) | \( | \) | \\. | {_QUOTED}
     | \#(?:\[{_BRACKET_COMMENT}|[^\n]*) | \[(?<![^ \t\n()"\]]\[){_BRACKET}""",
     re.X | re.S,
 )
-_ARGUMENT = re.compile(
-    rf'\[{_BRACKET}|{_QUOTED}|[()]|(?:[^ \t\n()"\\]+|\\.?|"[^"\n]{{0,256}}")+', re.S
-)
+_ARGUMENT = regex(rf'\[{_BRACKET}|{_QUOTED}|[()]|(?:[^ \t\n()"\\]+|\\.?|"[^"\n]{{0,256}}")+', re.S)
 _LOOPS_AND_BODIES = ("function", "macro", "foreach", "while")
 
 

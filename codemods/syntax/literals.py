@@ -7,6 +7,7 @@ from typing import NamedTuple
 from codemods.model.change import Edit, Place
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.lists import remove_element
 
@@ -14,7 +15,7 @@ from codemods.syntax.lists import remove_element
 PLACEHOLDER = "_python_"
 
 _ESCAPES = {"n": "\n", "t": "\t", "r": " ", "\\": "\\", '"': '"', "'": "'", "\n": ""}
-_LOOKS_LIKE_CODE = re.compile(
+_LOOKS_LIKE_CODE = regex(
     r"^[ \t]*#[ \t]*(?:(?:include|import)[ \t]*[<\"A-Z]|define\b|if\b|pragma\b)"
     r"|(?:[;{}]|\*/)[ \t]*(?://.*)?$",
     re.M,

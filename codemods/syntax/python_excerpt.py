@@ -4,14 +4,14 @@ What a name means depends only on the statements that mention it, so LibCST give
 for the excerpt as for the file, in a fraction of the time.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterable
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.python_outline import Statement, code_of, statement_at, top_level
 
-_CONTINUES = re.compile(r"(?:elif|else|except|finally)\b")
+_CONTINUES = regex(r"(?:elif|else|except|finally)\b")
 
 
 class Excerpt:

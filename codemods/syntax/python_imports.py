@@ -4,15 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.python_outline import NAME, code_of
 
 Dotted = tuple[str, ...]
 
-_KEYWORD = re.compile(r"import\b(?<![\w.]import)[ \t]*(\([^()]*\)|[^\n;]*)", re.A)
-_FROM = re.compile(r"\bfrom[ \t]*([\w\x80-\xff. \t]+?)[ \t]*$", re.A)
-_ALIAS = re.compile(rf"(\*|{NAME}(?:[ \t]*\.[ \t]*{NAME})*)(?:\s+as\s+({NAME}))?", re.A)
-_CHAIN = re.compile(rf"{NAME}(?:(?:\.|\s*\n\s*\.){NAME})*", re.A)
+_KEYWORD = regex(r"import\b(?<![\w.]import)[ \t]*(\([^()]*\)|[^\n;]*)", re.A)
+_FROM = regex(r"\bfrom[ \t]*([\w\x80-\xff. \t]+?)[ \t]*$", re.A)
+_ALIAS = regex(rf"(\*|{NAME}(?:[ \t]*\.[ \t]*{NAME})*)(?:\s+as\s+({NAME}))?", re.A)
+_CHAIN = regex(rf"{NAME}(?:(?:\.|\s*\n\s*\.){NAME})*", re.A)
 
 
 class Alias(NamedTuple):

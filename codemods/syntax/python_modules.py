@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from codemods.model.errors import Unreadable
 from codemods.model.prefixes import folders_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.python_imports import Dotted, Import, dotted, imports_of
 from codemods.syntax.python_outline import NAME, Statement, code_of, same_scope, top_level
 
 CLASS, FUNCTION, VARIABLE, IMPORT = "class", "function", "variable", "import"
 _SOURCE_FOLDERS = ("src/", "python/", "lib/")
-_DEFINITION = re.compile(rf"(class|def|async\s+def)\s+({NAME})", re.A)
-_TARGETS = re.compile(rf"(?:type\s+)?\(?((?:{NAME}\s*,\s*)*{NAME})\)?\s*(?:=(?!=)|:(?!=))", re.A)
-_ALIAS = re.compile(rf"[^=]*=\s*({NAME}(?:\.{NAME})*)\s*", re.A)
-_FIELD = re.compile(rf"\bself\.({NAME})\s*(?::[^=\n]*)?=(?!=)", re.A)
+_DEFINITION = regex(rf"(class|def|async\s+def)\s+({NAME})", re.A)
+_TARGETS = regex(rf"(?:type\s+)?\(?((?:{NAME}\s*,\s*)*{NAME})\)?\s*(?:=(?!=)|:(?!=))", re.A)
+_ALIAS = regex(rf"[^=]*=\s*({NAME}(?:\.{NAME})*)\s*", re.A)
+_FIELD = regex(rf"\bself\.({NAME})\s*(?::[^=\n]*)?=(?!=)", re.A)
 _KEYWORDS = ("else", "try", "finally", "except", "lambda")
 
 

@@ -9,10 +9,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from codemods.model.limits import MAX_PYTHON_NESTING, check_nesting
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 NAME = r"[A-Za-z_\x80-\xff][\w\x80-\xff]*"
-_OPAQUE = re.compile(
+_OPAQUE = regex(
     r"""(\#[^\n]*
     | \"\"\"[^"\\]*(?:(?:\\.|"(?!""))[^"\\]*)*(?:\"\"\")?
     | '''[^'\\]*(?:(?:\\.|'(?!''))[^'\\]*)*(?:''')?
@@ -21,7 +22,7 @@ _OPAQUE = re.compile(
     | \\\n)""",
     re.X | re.S,
 )
-_DOCSTRING = re.compile(r'[rRuU]?" *"\s*')
+_DOCSTRING = regex(r'[rRuU]?" *"\s*')
 _NOT_A_BRACKET = {each: None for each in range(256) if chr(each) not in "()[]{}\n"}
 _BRACKETS = _NOT_A_BRACKET | str.maketrans("[]{}", "()()")
 

@@ -14,12 +14,13 @@ from libcst.metadata import (
 )
 
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.python import PlacedVisitor, visit
 from codemods.syntax.python_excerpt import Excerpt
 from codemods.syntax.python_references import Access, Reference, Usage
 
-_DOTTED = re.compile(r"(?<![\w.\"'])[A-Za-z_]\w*(?:\.\w+)*")
+_DOTTED = regex(r"(?<![\w.\"'])[A-Za-z_]\w*(?:\.\w+)*")
 _LITERALS = (cst.BaseString, cst.BaseNumber, cst.BaseList, cst.BaseDict, cst.BaseSet, cst.Tuple)
 Classes = tuple[Reference, ...] | None
 

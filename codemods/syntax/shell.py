@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from codemods.model.languages import AUTOCONF, MAKE, MESON, SHELL
 from codemods.model.limits import check_nesting
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 # Quotes matter only because a `#` inside them starts no comment. One that stays open ends with its
@@ -18,13 +19,13 @@ _PATTERNS = {
     MAKE: r"#(?<![${]#)[^\n]*(?:(?<=\\)\n[^\n]*)*" + _QUOTED,
     MESON: r"#[^\n]*|'''.*?(?:'''|\Z)" + _QUOTED,
 }
-_BLOCK_WORD = re.compile(
+_BLOCK_WORD = regex(
     r"(?:^|(?<=;)|(?<=\bthen )|(?<=\bdo ))[ \t@]{0,200}(?:"
     r"(?P<opener>if|ifn?eq|ifn?def|case)(?![\w=-])|(?P<branch>else|elif)(?![\w=-])"
     r"|(?:endif|fi|esac)(?![\w=-])|(?P<pattern>[^\s()=;]{1,200}(?: ?\| ?[^\s()=;|]{1,80})*\)))",
     re.M,
 )
-_TEST = re.compile(r"(?:(?!;\s*then\b|\bthen\b)(?:[^\n\\]|\\.)){0,1024}", re.S)
+_TEST = regex(r"(?:(?!;\s*then\b|\bthen\b)(?:[^\n\\]|\\.)){0,1024}", re.S)
 
 
 class Branch(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.heads import CLASS, ENUM
 from codemods.syntax.cpp.macros import macros_of
@@ -14,9 +15,9 @@ from .tracing import Declared, Name
 
 _LONGEST_TEXT = 4000
 _TARGET = r"((?:::)?\w+(?:::\w+)*)"
-_ALIAS = re.compile(rf"using\s+(?:\w+\s*=\s*)?{_TARGET}\s*;|typedef\s+{_TARGET}\s+\w+\s*;")
-_TEMPLATE_ALIAS = re.compile(rf"template\s*<([^<>=]*)>\s*using\s+\w+\s*=\s*{_TARGET}<([^<>]*)>\s*;")
-_GUARD = re.compile(r"_H(?:PP)?(?:_INCLUDED)?_*$")
+_ALIAS = regex(rf"using\s+(?:\w+\s*=\s*)?{_TARGET}\s*;|typedef\s+{_TARGET}\s+\w+\s*;")
+_TEMPLATE_ALIAS = regex(rf"template\s*<([^<>=]*)>\s*using\s+\w+\s*=\s*{_TARGET}<([^<>]*)>\s*;")
+_GUARD = regex(r"_H(?:PP)?(?:_INCLUDED)?_*$")
 
 
 class Declarations:

@@ -8,15 +8,17 @@ from functools import cache
 from itertools import groupby, product
 from typing import NamedTuple
 
+from codemods.model.regex import regex
+
 from .history import Commit, History
 
 # A quoted name is one token.
-_TOKEN = re.compile(r"""["'][\w.:/-]+["']|\w+|::|->|\S""")
-_WORD = re.compile(r"\w")
-_HUNK = re.compile(r"\n((?:-.*\n)+)(?:\\.*\n)?((?:\+.*\n)*)")
-_COMMENT = re.compile(r"(?m)^[ \t]*(?:/?\*|#(?![ \t]*(?:define|if|elif|undef)\b)).*|//.*|  # .*")
-_DECLARES = re.compile(r"(?:\b(?:def|class|struct|union|enum|define|using)\s+(?:[A-Z_]+\s+)?)$")
-_AFTER_A_TYPE = re.compile(r"(?:(\w+)\s+|\w[*&>]+\s+|\w\s+[*&]+)(?:\w+::)*$")
+_TOKEN = regex(r"""["'][\w.:/-]+["']|\w+|::|->|\S""")
+_WORD = regex(r"\w")
+_HUNK = regex(r"\n((?:-.*\n)+)(?:\\.*\n)?((?:\+.*\n)*)")
+_COMMENT = regex(r"(?m)^[ \t]*(?:/?\*|#(?![ \t]*(?:define|if|elif|undef)\b)).*|//.*|  # .*")
+_DECLARES = regex(r"(?:\b(?:def|class|struct|union|enum|define|using)\s+(?:[A-Z_]+\s+)?)$")
+_AFTER_A_TYPE = regex(r"(?:(\w+)\s+|\w[*&>]+\s+|\w\s+[*&]+)(?:\w+::)*$")
 _NOT_A_TYPE = frozenset(
     """return else new throw case co_return in is not and or if elif while for assert with await
     yield raise import from as del except lambda public private protected const""".split()  # noqa: SIM905

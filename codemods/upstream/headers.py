@@ -7,6 +7,7 @@ from functools import cache
 
 from codemods.model.languages import is_header
 from codemods.model.moves import is_plain_path, public_name
+from codemods.model.regex import Regex
 from codemods.syntax.cpp.heads import NAMESPACE
 from codemods.syntax.cpp.includes import includes_of, unconditional_includes_of
 from codemods.syntax.cpp.lexer import code_of, occurrences, statements_of
@@ -23,7 +24,7 @@ def namespaces_of(names: set[str] | frozenset[str]) -> set[str]:
 
 
 @cache
-def _declarator(word: str) -> re.Pattern[str]:
+def _declarator(word: str) -> Regex:
     """The word, but not where it is plainly a type in use, a base class or a member."""
     after_key = rf"(?<=class {word})|(?<=struct {word})"
     before = "".join(rf"(?<!{mark}{word})" for mark in ("public ", "return ", "[.<(]", "->", "= "))

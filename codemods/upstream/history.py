@@ -14,6 +14,7 @@ from typing import NamedTuple, Protocol
 
 from codemods.model.errors import MigrationError
 from codemods.model.languages import CPP, SUFFIXES
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 MINIMUM_GIT = (2, 20)
@@ -33,9 +34,7 @@ _GREP = ("-F", "-z", "--text", "--no-color", "--no-line-number", "--no-column")
 _NEVER_CODE = (":!*.md", ":!*.rst")
 CPP_FILES = tuple(f"*.{suffix}" for suffix in SUFFIXES[CPP])
 PYTHON_FILES = ("*.py", "*.pyi", "*.pyx", "*.pxi")
-_NOT_THE_LIBRARY = re.compile(
-    r"(?i)(?:^|/)(?:tests?|examples?|3rdparty|third[-_]?party|apps|docs?)/"
-)
+_NOT_THE_LIBRARY = regex(r"(?i)(?:^|/)(?:tests?|examples?|3rdparty|third[-_]?party|apps|docs?)/")
 
 
 class Command(Protocol):

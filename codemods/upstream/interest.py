@@ -10,16 +10,17 @@ from collections.abc import Collection, Iterator
 
 from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON, SUFFIXES, may_be_linking
 from codemods.model.moves import public_name, words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.python_imports import Dotted, chains_in, imports_of
 from codemods.syntax.python_modules import Modules, Thing, package_of
 
-QUOTED_NAME = re.compile(r"""["']([A-Za-z_][\w.]*\w)["']""", re.A)
-_INCLUDE = re.compile(r'#\s*i(?:nclude|mport)\s*\\?([<"])([^>"\\\n]+)')
-_SUFFIX = re.compile(rf"\.(?i:{'|'.join(map(re.escape, (*SUFFIXES[CPP], 'o')))})\b")
-_SETTING = re.compile(r"(?:[-/]D)?([A-Z][A-Z0-9]*_\w+)")
-_STEM = re.compile(r"[\w+-]*")
+QUOTED_NAME = regex(r"""["']([A-Za-z_][\w.]*\w)["']""", re.A)
+_INCLUDE = regex(r'#\s*i(?:nclude|mport)\s*\\?([<"])([^>"\\\n]+)')
+_SUFFIX = regex(rf"\.(?i:{'|'.join(map(re.escape, (*SUFFIXES[CPP], 'o')))})\b")
+_SETTING = regex(r"(?:[-/]D)?([A-Z][A-Z0-9]*_\w+)")
+_STEM = regex(r"[\w+-]*")
 
 
 def _stem_before(text: str, dot: int) -> str:

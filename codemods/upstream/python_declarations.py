@@ -2,6 +2,7 @@
 
 import re
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.python_imports import Dotted
 from codemods.syntax.python_modules import (
@@ -20,8 +21,8 @@ from .tracing import Declared, Name
 
 _NOT_IMPORTED = ("setup", "conftest", "noxfile", "tests", "test", "docs", "examples")
 _LONGEST_TEXT = 4000
-_SUBCLASS = re.compile(r"class\s+\w+\s*\(\s*([\w.]+)\s*(?:,\s*metaclass=[\w.]+\s*)?\)")
-_FORWARDS = re.compile(r"return\s+([\w.]+)\(([^()]*)\)\s*")
+_SUBCLASS = regex(r"class\s+\w+\s*\(\s*([\w.]+)\s*(?:,\s*metaclass=[\w.]+\s*)?\)")
+_FORWARDS = regex(r"return\s+([\w.]+)\(([^()]*)\)\s*")
 
 
 def parameters_in(head: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from codemods.model.moves import Kind, Move
+from codemods.model.regex import regex
 from codemods.syntax.python_imports import Dotted
 from codemods.syntax.python_modules import (
     CLASS,
@@ -20,7 +21,7 @@ from .python_declarations import parameters_in, with_members
 from .python_successors import Successors
 from .tracing import Gone, Tracer
 
-_MEMBER = re.compile(r"\n[ \t]{1,4}(?:(?:async )?def (\w+)|(\w+) ?[=:])| self\.(\w+) ?[=:]")
+_MEMBER = regex(r"\n[ \t]{1,4}(?:(?:async )?def (\w+)|(\w+) ?[=:])| self\.(\w+) ?[=:]")
 
 
 class Members:

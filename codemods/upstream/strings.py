@@ -1,10 +1,10 @@
 """Works out which names in strings the upstream renamed, such as those of registered functions."""
 
-import re
 from collections.abc import Iterator
 
 from codemods.model.languages import language_of
 from codemods.model.moves import Kind, Move, is_compound
+from codemods.model.regex import regex
 
 from .evidence import Evidence, Tally
 from .history import CPP_FILES, PYTHON_FILES, History
@@ -12,10 +12,8 @@ from .interest import QUOTED_NAME, Interest
 
 _CODE = (*CPP_FILES, *PYTHON_FILES)
 # The call or the variable that a string is given to says that it is registered.
-_REGISTERS = re.compile(
-    r"(?i)(?:regist|declare|type_key|\.def(?:_packed|_method)?\b)\w*\s*[(=]\s*$"
-)
-_IS_PROSE = re.compile(r"\s*(?:#|//|/?\*)")
+_REGISTERS = regex(r"(?i)(?:regist|declare|type_key|\.def(?:_packed|_method)?\b)\w*\s*[(=]\s*$")
+_IS_PROSE = regex(r"\s*(?:#|//|/?\*)")
 
 
 def string_moves(

@@ -10,6 +10,7 @@ from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
 from codemods.model import languages
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.comments import build_code_of
@@ -28,10 +29,10 @@ _LIKELY_KEY = (
 )
 _LIST_NAME = r"(?i:\b(?!\w*(?:search|min|max))(?:\w*(?:arch|capabilit)\w*|(?:\w+_)?(?:sm|cc)s?\b))"
 _KEY_IN_PYTHON = rf"{_LIST_NAME}|\bfor \w+ in"
-_TEMPLATE = re.compile(r"""(?:sm|compute)_(?:[{$@]|%[sd]|["']\s*\+)""")
-_OTHER_COMPILER = re.compile(r"(?:-march|offload-arch|cuda-gpu-arch|-gpu)=|OFFLOAD")
+_TEMPLATE = regex(r"""(?:sm|compute)_(?:[{$@]|%[sd]|["']\s*\+)""")
+_OTHER_COMPILER = regex(r"(?:-march|offload-arch|cuda-gpu-arch|-gpu)=|OFFLOAD")
 # A job or an image names its own toolkit, and a generated file follows its input.
-_HAS_OWN_TOOLKIT = re.compile(r"(?i)(?:^|/)\.(?!bazelrc)|\.ya?ml$|(?:^|/)(?:docker|jenkins)file")
+_HAS_OWN_TOOLKIT = regex(r"(?i)(?:^|/)\.(?!bazelrc)|\.ya?ml$|(?:^|/)(?:docker|jenkins)file")
 
 
 class Old(NamedTuple):

@@ -7,13 +7,14 @@ from functools import partial
 from codemods.analysis.toolkit import Toolkit
 from codemods.build.conditions import all_hold
 from codemods.build.model import Condition
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 from .guards import NAMES_13, NEW, OLD
 
 # The pattern of a shell's `case` for a toolkit's version, such as `11_*` or `12.[0-7]`.
-_OLD_CASE = re.compile(r"""["']?(?:[7-9]|1[0-2])[._]["']?[\d*\[]""")
-_INLINE_CHOICE = re.compile(
+_OLD_CASE = regex(r"""["']?(?:[7-9]|1[0-2])[._]["']?[\d*\[]""")
+_INLINE_CHOICE = regex(
     r"(?:\$\{BEFORE_CUDA_13:\+[^}]*|\$BEFORE_CUDA_13[^)\n]*|cuda_13_or_later \? [^)]*)\Z"
 )
 

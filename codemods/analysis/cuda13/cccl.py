@@ -12,6 +12,7 @@ from codemods.build.targets import Targets
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, MAKE, SHELL, is_unit
 from codemods.model.prefixes import folders_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -20,7 +21,7 @@ from .search import CCCL_HEADER, CCCL_NEEDLES
 from .uses import Uses
 
 _MAX_MAKEFILES = 20
-_NVCC = re.compile(r"(?i)(?:.*/)?nvcc(?:\.exe)?|\x01\w*(?:nvcc|cudacxx)\x02")
+_NVCC = regex(r"(?i)(?:.*/)?nvcc(?:\.exe)?|\x01\w*(?:nvcc|cudacxx)\x02")
 
 
 class Site(NamedTuple):

@@ -3,6 +3,7 @@
 import re
 from functools import cache
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -10,9 +11,9 @@ from codemods.syntax.cpp.lexer import closing, code_of
 
 from .guards import Guards
 
-_STOPS = re.compile(r"(?i)\b(?:\w*(?:exit|abort|throw|terminate|fatal)\w*|assert)\b")
-_NAMED_AS_CHECK = re.compile(r"(?i)check|safe|assert|try|err")
-_DECLARES = re.compile(r"\s*(?:const\s+)?\w+\s+\w+\s*=")
+_STOPS = regex(r"(?i)\b(?:\w*(?:exit|abort|throw|terminate|fatal)\w*|assert)\b")
+_NAMED_AS_CHECK = regex(r"(?i)check|safe|assert|try|err")
+_DECLARES = regex(r"\s*(?:const\s+)?\w+\s+\w+\s*=")
 _MAX_DEPTH = 2
 
 

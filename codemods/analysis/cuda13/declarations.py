@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from functools import cache, partial
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
@@ -33,12 +34,12 @@ from codemods.syntax.cpp.scopes import Scope
 
 # These give an element of a container, which has the type that the container's declaration names.
 _ACCESSOR = r"(?:\.|->)(?:at|front|back|get|value|data|begin|find|second)\b"
-_ALIAS = re.compile(
+_ALIAS = regex(
     r"typedef\s([^;{}]*?)(\w+)\s*;|using\s+(\w+)\s*=([^;]*);|#\s*define\s+(\w+)[ \t]+(\w+)[ \t]*$"
     r"|(?:struct|class)\s+(\w+)\s*:([^{;]*)\{",
     re.M,
 )
-_ENDS_DECLARATOR = re.compile(r"\s*(?:[;,\[]|=\s*\{)")
+_ENDS_DECLARATOR = regex(r"\s*(?:[;,\[]|=\s*\{)")
 _MAX_HOPS = 5
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from codemods.model.languages import CPP
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -28,10 +29,10 @@ from .declarations import Declarations, Declared, names_in, operand_start
 from .fields import Access, is_modified
 from .table import BY_NAME
 
-_FILL = re.compile(r"\b(?:cuda|gpu)\w*GetDeviceProperties(?:_v2)?\s*\(")
-_PURE = re.compile(r"(?!.*(?:\+\+|--|[\w>\]]\s*\(|\)\s*\(|(?<![=!<>])=(?!=)))", re.S)
-_SUFFIXES = re.compile(r"(?:\s*\[[^\]]*\]|\s*\.\s*at\s*\([^()]*\))*")
-_ALLOCATED = re.compile(r"\s*=[^;]*(?:\bnew\b|alloc|make_unique|make_shared|NULL|nullptr|\{\s*\})")
+_FILL = regex(r"\b(?:cuda|gpu)\w*GetDeviceProperties(?:_v2)?\s*\(")
+_PURE = regex(r"(?!.*(?:\+\+|--|[\w>\]]\s*\(|\)\s*\(|(?<![=!<>])=(?!=)))", re.S)
+_SUFFIXES = regex(r"(?:\s*\[[^\]]*\]|\s*\.\s*at\s*\([^()]*\))*")
+_ALLOCATED = regex(r"\s*=[^;]*(?:\bnew\b|alloc|make_unique|make_shared|NULL|nullptr|\{\s*\})")
 _NEVER_FILL = ("memset", "sizeof", "free", "cudaChooseDevice", "if", "assert")
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -15,8 +16,8 @@ from .declarations import Declarations, operand_start
 from .uses import Use, Uses
 
 STRUCT = "cudaDeviceProp"
-_IN_SIGHT = re.compile(r"cudaDeviceProp|[gG]et\w*DeviceProp")
-_MODIFIED = re.compile(r"\s*(?:(?:[-+*/%|&^]|<<|>>)?=(?!=)|\+\+|--)")
+_IN_SIGHT = regex(r"cudaDeviceProp|[gG]et\w*DeviceProp")
+_MODIFIED = regex(r"\s*(?:(?:[-+*/%|&^]|<<|>>)?=(?!=)|\+\+|--)")
 
 
 class Access(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from functools import cache, partial
 
 from codemods.analysis.toolkit import Toolkit, is_taken, probed_header, tested_macro, tests_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
@@ -15,9 +16,9 @@ from .table import BY_NAME, Kind
 
 OLD, NEW = (Toolkit((12, 8)), Toolkit((12, 9))), Toolkit((13, 0))
 # A test that cannot be worked out, but whose author clearly had CUDA 13 in mind.
-NAMES_13 = re.compile(r"(?i)(?:cuda|nvcc|ctk|toolkit)[^&|\n]*?(?<![\d.])13(?:0|000)?(?!\d)")
-_VERSION = re.compile(r"(?:CU|THRUST|CCCL)\w*_VER|__has_include")
-_OTHER_RUNTIME = re.compile(
+NAMES_13 = regex(r"(?i)(?:cuda|nvcc|ctk|toolkit)[^&|\n]*?(?<![\d.])13(?:0|000)?(?!\d)")
+_VERSION = regex(r"(?:CU|THRUST|CCCL)\w*_VER|__has_include")
+_OTHER_RUNTIME = regex(
     r"\bhip(?:[A-Z/_]|cub)|_HIP|\bHIP_|ROCM|\bmusa[A-Z_]|hipify"
     r"|define\s+cuda(?:Malloc|GetDeviceProperties|DeviceProp)\b"
     r"|struct\s+cudaDeviceProp\s*\{|\}\s*cudaDeviceProp\s*;"

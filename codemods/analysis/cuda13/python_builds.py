@@ -2,13 +2,14 @@
 
 import re
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.comments import build_code_of
 
 HELPER = "cuda_13_or_later"
-_IS_AWARE = re.compile(r"(?i)(?:cuda|nvcc|version|major)[^\n]*[<>=(\"' ]13(?:\.0|0|000)?\b(?![-.])")
-_DOCSTRING = re.compile(r"""(?ms)^[ \t]*r?("{3}|'{3}).*?\1""")
-_SPEAKS = re.compile(r"\b(?:print|warn\w*|raise|assert|help|log\w*|if|elif)\b")
+_IS_AWARE = regex(r"(?i)(?:cuda|nvcc|version|major)[^\n]*[<>=(\"' ]13(?:\.0|0|000)?\b(?![-.])")
+_DOCSTRING = regex(r"""(?ms)^[ \t]*r?("{3}|'{3}).*?\1""")
+_SPEAKS = regex(r"\b(?:print|warn\w*|raise|assert|help|log\w*|if|elif)\b")
 
 
 def script_code_of(source: Source) -> str:

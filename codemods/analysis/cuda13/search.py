@@ -4,6 +4,7 @@ import re
 
 from codemods.model.languages import PYTHON, TEXT, may_be_linking
 from codemods.model.moves import words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.lexer import occurrences
 
@@ -17,7 +18,7 @@ NEEDLES = [
     *("cub:", "namespace cub", "= cub;", "cub/", "thrust"),
 ]
 ARCHITECTURE_NEEDLES = ["sm_", "compute_", "cuda_arch", "cudaarchs", "gencode", "select_nvcc_arch"]
-CCCL_HEADER = re.compile(r"(?:thrust|cub)/|cuda/(?:std/)?\w+$|cooperative_groups[./]")
+CCCL_HEADER = regex(r"(?:thrust|cub)/|cuda/(?:std/)?\w+$|cooperative_groups[./]")
 
 _SCOPED = [each.name for each in REMOVALS if each.name not in _PLAIN]
 _WORDS = {name.removesuffix(".h").encode() for name in _PLAIN}
@@ -25,7 +26,7 @@ _LIBRARIES = {b"cub", b"thrust"}
 # Each starts with a literal, which `re` finds many times sooner than a choice of several.
 _NAMES = [rf"""{start}(?<![a-z_]{start})[\d$%{{"'@]""" for start in ("sm_", "compute_")]
 _KEYS = ["cuda_?arch(?!__)", "gencode", "select_nvcc_arch"]
-_IN_PYTHON = re.compile(r"\b(?:cub|thrust)::|\bcu\w+\(.*\);|\.\w+\b.*;")
+_IN_PYTHON = regex(r"\b(?:cub|thrust)::|\bcu\w+\(.*\);|\.\w+\b.*;")
 
 
 def may_hold_removal(source: Source) -> bool:

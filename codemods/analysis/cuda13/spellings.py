@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.model.regex import regex
+
 from .table import OLDEST_ARCHITECTURE, is_dropped
 
 _GENERATIONS = {"Kepler": 35, "Maxwell": 50, "Pascal": 60, "Volta": 70}
@@ -25,7 +27,7 @@ ITEM = (
     rf"|(?:{'|'.join(_GENERATIONS)}|{_LATER})(?:\+PTX|\+Tegra)?)(?![\w./-])"
 )
 _VALUE = rf"arch={_NAME},code=(?:\[{_NAMES}\]|{_NAMES})"
-_ANY = re.compile(rf"(?P<flag>{_FLAG})|(?P<value>{_VALUE})|{ITEM}")
+_ANY = regex(rf"(?P<flag>{_FLAG})|(?P<value>{_VALUE})|{ITEM}")
 # The names under which CMake, PyTorch and others read a list of architectures.
 KEY = r"CUDA_ARCHITECTURES|CUDA_ARCH_LIST|CUDAARCHS"
 _BEFORE_LIST = (

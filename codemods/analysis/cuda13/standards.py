@@ -9,6 +9,7 @@ from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
 from codemods.model import languages
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
@@ -20,11 +21,11 @@ from .survivors import Survivors
 from .variants import Variant, word_at
 
 _YEAR = r"(?:98|03|11|14|0x|1y)(?![\w.])"
-_CANDIDATE = re.compile(rf"{_YEAR}(?:(?<=\+\+..)|(?<![\w.$/-]..))")
-_FLAG = re.compile(rf"(?:std[= :]+(?:c|gnu)\+\+|STANDARD=){_YEAR}")
+_CANDIDATE = regex(rf"{_YEAR}(?:(?<=\+\+..)|(?<![\w.$/-]..))")
+_FLAG = regex(rf"(?:std[= :]+(?:c|gnu)\+\+|STANDARD=){_YEAR}")
 
 
-_ENDS_FLAG = re.compile(rf"(?:std[= :]+(?:c|gnu)\+\+|CUDA_STANDARD\W+){_YEAR}\Z")
+_ENDS_FLAG = regex(rf"(?:std[= :]+(?:c|gnu)\+\+|CUDA_STANDARD\W+){_YEAR}\Z")
 
 
 class OldStandard(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cache
 from codemods.build.flow import Flow
 from codemods.build.model import Role, Statement, Word, reference
 from codemods.model.languages import CMAKE, MAKE, PYTHON
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 from codemods.syntax.cmake import argument_at
 
@@ -14,9 +15,9 @@ from .architectures import Old, build_text_of
 from .build_guards import holds_on_13, is_deliberate
 from .spellings import KEY, spellings_in
 
-_APPENDS = re.compile(r"[^=]*\+=|(?i:list|string)\s*\(\s*(?:APPEND|PREPEND|INSERT)")
+_APPENDS = regex(r"[^=]*\+=|(?i:list|string)\s*\(\s*(?:APPEND|PREPEND|INSERT)")
 # What parts two lists or two commands within one statement.
-_PARTS = re.compile(r"&&|\|\||;[\s;]|\belse\b|[?:]\s|\]\s*,\s*\[|\)\s*,\s*\w*\(|\$<|>")
+_PARTS = regex(r"&&|\|\||;[\s;]|\belse\b|[?:]\s|\]\s*,\s*\[|\)\s*,\s*\w*\(|\$<|>")
 _LOOPS = ("foreach", "for")
 
 

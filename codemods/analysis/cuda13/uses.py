@@ -10,6 +10,7 @@ from codemods.model.change import Finding
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, PYTHON, is_header
 from codemods.model.moves import words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, unreadable_finding
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -37,8 +38,8 @@ _SCOPED = {each.last: each for each in REMOVALS if "::" in each.name}
 _NAMES = {each.last.encode() for each in REMOVALS if each.kind is not Kind.HEADER}
 _STARTS_EXPRESSION = ("return", "else", "do", "case", "co_return", "throw", "sizeof", "and", "or")
 # A program that loads the driver itself has a global of each function's name.
-_POINTER = re.compile(r"(?!return\b)(?:\w+[ \t*]+)+\w+[;=]")
-_USING = re.compile(r"using\s+namespace\s+(?:::)?(cub|thrust)\s*;")
+_POINTER = regex(r"(?!return\b)(?:\w+[ \t*]+)+\w+[;=]")
+_USING = regex(r"using\s+namespace\s+(?:::)?(cub|thrust)\s*;")
 
 
 class Own(Enum):

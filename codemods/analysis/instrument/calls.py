@@ -7,6 +7,7 @@ from functools import cache
 from typing import NamedTuple
 
 from codemods.model.languages import is_unit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -26,14 +27,14 @@ from codemods.syntax.cpp.scopes import Scope
 
 from .corpus import Corpus, offsets_of
 
-_ARGUMENTS = re.compile(r"\s*(?:<(?!<)(?:[^;(){}]|\([^;(){}]*\))*?>\s*)?\(")
-_KERNEL_USE = re.compile(r"\s*(?:<[^;(){}]*>\s*)?<< ?<")
-_ACCESS = re.compile(r"(p(?:ublic|rotected|rivate))\s*:(?!:)")
+_ARGUMENTS = regex(r"\s*(?:<(?!<)(?:[^;(){}]|\([^;(){}]*\))*?>\s*)?\(")
+_KERNEL_USE = regex(r"\s*(?:<[^;(){}]*>\s*)?<< ?<")
+_ACCESS = regex(r"(p(?:ublic|rotected|rivate))\s*:(?!:)")
 _LIBRARIES = ("std", "thrust", "cub")
-_QUALIFIER = re.compile(r"(?:\w+(?:< *>)?\s*)?::\s*(?:\w+(?:< *>)?\s*::\s*)*\Z")
-_EXPRESSION = re.compile(r"[=?,]|<<|\b(?:return|else|do|throw|case|if|for|while)\b")
-_TYPE_END = re.compile(r"(?:\w\s|(?<!-)>|[\w>]\s*[*&]+)\s*\Z")
-_BODY = re.compile(r"[\w\s]*\{")
+_QUALIFIER = regex(r"(?:\w+(?:< *>)?\s*)?::\s*(?:\w+(?:< *>)?\s*::\s*)*\Z")
+_EXPRESSION = regex(r"[=?,]|<<|\b(?:return|else|do|throw|case|if|for|while)\b")
+_TYPE_END = regex(r"(?:\w\s|(?<!-)>|[\w>]\s*[*&]+)\s*\Z")
+_BODY = regex(r"[\w\s]*\{")
 # A name that more files declare belongs to separate programs, whose calls are not ours.
 _MAX_DECLARERS = 16
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -24,9 +25,9 @@ from .macros import Macros
 
 # In a template, this stands for the launch itself.
 LAUNCH = "{launch}"
-_ERROR_HANDLER = re.compile(r"(?i)check|chk|err|try|call|safe")
-_WRAPPED_CALL = re.compile(r"\(\s*cuda(?:Malloc|Mem|Free|\w+Synchronize|GetLast|PeekAt)")
-_PLAIN_ARGUMENTS = re.compile(rf'(?:(?:{LAST_ERROR}\(\)|__FILE__|__LINE__|__func__|""),?)*')
+_ERROR_HANDLER = regex(r"(?i)check|chk|err|try|call|safe")
+_WRAPPED_CALL = regex(r"\(\s*cuda(?:Malloc|Mem|Free|\w+Synchronize|GetLast|PeekAt)")
+_PLAIN_ARGUMENTS = regex(rf'(?:(?:{LAST_ERROR}\(\)|__FILE__|__LINE__|__func__|""),?)*')
 
 
 class _Sighting(NamedTuple):

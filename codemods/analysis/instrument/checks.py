@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -19,15 +20,15 @@ from .error_readers import LAST_ERROR, WAITS, ErrorReaders
 from .macros import Macros
 from .templates import given_template, pattern_of
 
-CALL = re.compile(r"((?:::)?[A-Za-z_][\w:]*)\s*(?:\((.*)\))?\s*;?", re.S)
-_KEPT = re.compile(rf"(?:=|\breturn|\bif\s*\()\s*{LAST_ERROR}")
+CALL = regex(r"((?:::)?[A-Za-z_][\w:]*)\s*(?:\((.*)\))?\s*;?", re.S)
+_KEPT = regex(rf"(?:=|\breturn|\bif\s*\()\s*{LAST_ERROR}")
 # Without a definition to read, these names are taken for checks of the last error.
-_CHECK_NAME = re.compile(r"(?i)(?=.*(?:check|error))(?:.*(?:launch|kernel|last))")
-_STREAM_CHECK_NAME = re.compile(r"(?:\w+_)?CHECK_CUDA")
-_ENCLOSING_CALL = re.compile(r"\b(\w+)\s*\([\s(]*(?:\w+::)*\Z")
-_JUMP = re.compile(r"(?:return|continue|goto|throw)\b")
+_CHECK_NAME = regex(r"(?i)(?=.*(?:check|error))(?:.*(?:launch|kernel|last))")
+_STREAM_CHECK_NAME = regex(r"(?:\w+_)?CHECK_CUDA")
+_ENCLOSING_CALL = regex(r"\b(\w+)\s*\([\s(]*(?:\w+::)*\Z")
+_JUMP = regex(r"(?:return|continue|goto|throw)\b")
 # An assignment that calls nothing but a getter, such as `end = timer.read();`, starts no GPU work.
-_BOOKKEEPING = re.compile(r"[\w:.\s*&\[\]]+=(?:(?:\.|->|::)\w+\(\)|[^(){}])*;")
+_BOOKKEEPING = regex(r"[\w:.\s*&\[\]]+=(?:(?:\.|->|::)\w+\(\)|[^(){}])*;")
 _MAX_BOOKKEEPING = 2
 _LOOK_AHEAD = 12
 

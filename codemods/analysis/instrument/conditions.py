@@ -3,11 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import Branch, Group, conditionals_of, negated
 
-GPU_BUILD = re.compile(r"(?i)cuda|gpu|nvcc|hip|rocm|cplusplus")
-SWITCH_NAME = re.compile(r"(?i)nvtx|profil|(?<![a-z])trac|instrument|annotat")
+GPU_BUILD = regex(r"(?i)cuda|gpu|nvcc|hip|rocm|cplusplus")
+SWITCH_NAME = regex(r"(?i)nvtx|profil|(?<![a-z])trac|instrument|annotat")
 
 
 def all_of(conditions: Iterable[str]) -> str:

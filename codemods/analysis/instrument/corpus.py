@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, language_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, by_path
 from codemods.syntax.cpp.lexer import WORD_CHARACTERS, occurrences
@@ -18,10 +19,8 @@ MAX_KEPT_BYTES = 8 * 2**20
 # Splitting a text into words costs about as much as searching it for this many.
 _FEW_WORDS = 24
 _ONLY_WORDS = bytes(byte if chr(byte) in WORD_CHARACTERS else 32 for byte in range(256))
-_VENDORED = re.compile(r"(?i)(?:^|/)(?:(?:3rd|third)[-_]?party|externals?|extern|vendor|deps)/")
-_TEST = re.compile(
-    r"(?i)(?:^|[/_.-])(?:g?tests?|unittests?|testing|bench(?:marks?)?|examples?)[/_.-]"
-)
+_VENDORED = regex(r"(?i)(?:^|/)(?:(?:3rd|third)[-_]?party|externals?|extern|vendor|deps)/")
+_TEST = regex(r"(?i)(?:^|[/_.-])(?:g?tests?|unittests?|testing|bench(?:marks?)?|examples?)[/_.-]")
 
 
 def is_vendored(path: str) -> bool:

@@ -4,6 +4,7 @@ import re
 from functools import reduce
 from operator import or_
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -19,7 +20,7 @@ from codemods.syntax.cpp.macros import Macro, definitions_in
 
 from .conditions import GPU_BUILD, SWITCH_NAME, condition_of, deciding_branches
 
-_ABOUT_RUNTIME = re.compile(r"\bcuda[A-Z]|(?i:nvtx)")
+_ABOUT_RUNTIME = regex(r"\bcuda[A-Z]|(?i:nvtx)")
 _CLASS_KEY = r"\b(?:class|struct)\b[^;{}()]*\Z"
 # By the character after the name.
 _BEFORE_DEFINED_NAME = {

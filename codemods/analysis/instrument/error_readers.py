@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -21,18 +22,16 @@ _READS = [
     f"{api}{verb}Error" for api in ("cuda", "hip", "gpu") for verb in ("GetLast", "PeekAtLast")
 ]
 LAST_ERROR = r"(?:cuda|hip|gpu)(?:GetLast|PeekAtLast)Error"
-DISCARDED = re.compile(
+DISCARDED = regex(
     rf"(?:\(void\)|static_cast<void>\(|std::ignore\s*=)?\s*(?:::)?{LAST_ERROR}\s*\([\s)]*(?:;|\Z)"
 )
-WAITS = re.compile(r"(?i)sync|EventRecord|RangePop|POP_RANGE")
+WAITS = regex(r"(?i)sync|EventRecord|RangePop|POP_RANGE")
 # A condition, a return, or a declaration that calls nothing.
-_INERT = re.compile(
-    r"(?:if|while)\b.*|return\b[^(]*|\(void\)\s*\w+\s*;?|[\w:]+[\s*&]+\w[^(]*", re.S
-)
-_CHECK_NAME = re.compile(r"(?i)check|chk|error|assert")
-_ERROR_NAME = re.compile(r"(?i)error|(?=.*(?:check|assert)).*(?:cuda|gpu|hip|launch|kernel|last)")
-_RUNTIME_WORK = re.compile(r"\bcu(?:da)?(?:Malloc|Free|Mem|Event)")
-_CALLED = re.compile(r"\b([A-Za-z_]\w*)\s*(?:[(;]|\Z)")
+_INERT = regex(r"(?:if|while)\b.*|return\b[^(]*|\(void\)\s*\w+\s*;?|[\w:]+[\s*&]+\w[^(]*", re.S)
+_CHECK_NAME = regex(r"(?i)check|chk|error|assert")
+_ERROR_NAME = regex(r"(?i)error|(?=.*(?:check|assert)).*(?:cuda|gpu|hip|launch|kernel|last)")
+_RUNTIME_WORK = regex(r"\bcu(?:da)?(?:Malloc|Free|Mem|Event)")
+_CALLED = regex(r"\b([A-Za-z_]\w*)\s*(?:[(;]|\Z)")
 _MAX_BODY = 4000
 
 

@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from codemods.model.languages import is_header
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
@@ -27,12 +28,12 @@ _ALGORITHMS = (
     r"|set_(?:union|intersection|(?:symmetric_)?difference)(?:_by_key)?"
     r"|transform(?:_if|_reduce)?(?:_n)?|unique(?:_by_key)?(?:_copy|_count)?"
 )
-_THRUST_CALL = re.compile(
+_THRUST_CALL = regex(
     rf"(?:{_ALGORITHMS})\s*(?:<[^;()]*>)?\s*\((?!\s*(?:thrust::)?(?:seq|host|(?:cpp|omp|tbb)::par)\s*,)"
 )
 # With a null pointer, CUB only says how much storage it needs.
-_CUB_CALL = re.compile(r"Device\w+(?:<[^;()]*>)?::\w+\b(?!\s*\(\s*(?:nullptr|NULL)\s*,)")
-_API_CALL = re.compile(
+_CUB_CALL = regex(r"Device\w+(?:<[^;()]*>)?::\w+\b(?!\s*\(\s*(?:nullptr|NULL)\s*,)")
+_API_CALL = regex(
     r"Launch(?:(?:(?<=\bcudaLaunch)|(?<=\bcuLaunch))\w*Kernel\w*|(?<=\bcudaGraphLaunch)|(?<=\bcuGraphLaunch))\s*\("
 )
 _IN_MACRO = "|".join(
@@ -44,10 +45,10 @@ _IN_MACRO = "|".join(
     ]
 )
 # `using namespace thrust`, `using thrust::sort`, `namespace t = thrust` or `using R = cub::…`.
-_IMPORT = re.compile(r"(?:using|namespace)\s+(?:namespace\s+|(\w+)\s*=\s*)?(?:::)?\Z")
-_IMPORTED = [re.compile(r"thrust(?:::(\w+))?\s*;"), re.compile(r"cub(?:::(Device\w+))?\s*;")]
-_ON_DEVICE = re.compile(r"device_(?:vector|ptr)\s*<[^;(){}]*?>[\s&]*(\w+)")
-_CUDA_HEADER = re.compile(
+_IMPORT = regex(r"(?:using|namespace)\s+(?:namespace\s+|(\w+)\s*=\s*)?(?:::)?\Z")
+_IMPORTED = [regex(r"thrust(?:::(\w+))?\s*;"), regex(r"cub(?:::(Device\w+))?\s*;")]
+_ON_DEVICE = regex(r"device_(?:vector|ptr)\s*<[^;(){}]*?>[\s&]*(\w+)")
+_CUDA_HEADER = regex(
     r"(?:^|/)(?:cuda\w*|cu(?:blas|dnn|fft|rand|solver|sparse)\w*|nccl|nvToolsExt\w*)\.h$"
     r"|^(?:thrust|cub|cuda|nvtx3|rmm|raft|c10/cuda|ATen/cuda)/|\.cuh$"
 )

@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -27,11 +28,9 @@ _ANY_RANGE = (
     rf"{_CALL}|{_LIBRARY_MACRO}|nvtx::range\b|nvtx3::\w*range(?:_in)?\b"
     r"|(?i:\w*nvtx_?range_?(?:push|start)|\b\w*nvtx\w*(?:range|scope)\w*(?:<[^;<>]*>)?\s+\w+\s*[({])"
 )
-_GUARD_NAME = re.compile(r"(?i)range|scope|guard|nvtx|trace|prof|zone|annot|mark|region")
-_OTHER_EFFECT = re.compile(
-    r"printf|puts|\bc(?:out|err)\b|\bcuda(?:Malloc|Free|Event|Mem)|Synchronize"
-)
-_RUNS_ON_EXIT = re.compile(r"~\s*\w|\bcleanup\b|(?i:scope_?(?:exit|guard)|finally|defer)")
+_GUARD_NAME = regex(r"(?i)range|scope|guard|nvtx|trace|prof|zone|annot|mark|region")
+_OTHER_EFFECT = regex(r"printf|puts|\bc(?:out|err)\b|\bcuda(?:Malloc|Free|Event|Mem)|Synchronize")
+_RUNS_ON_EXIT = regex(r"~\s*\w|\bcleanup\b|(?i:scope_?(?:exit|guard)|finally|defer)")
 _MAX_HELPER_STATEMENTS = 30
 _MAX_ROUNDS = 6
 

@@ -1,7 +1,6 @@
 """Where a new header goes, and which files can include it without a change to the build."""
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,14 +8,15 @@ from itertools import count
 
 from codemods.model.languages import BUILD_LANGUAGES, is_header
 from codemods.model.prefixes import folders_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
 
 from .corpus import is_test, is_vendored
 
-_PUBLIC_ROOT = re.compile(r"(?:.*/)?include/")
-_INSTALLS_BY_NAME = re.compile(
+_PUBLIC_ROOT = regex(r"(?:.*/)?include/")
+_INSTALLS_BY_NAME = regex(
     r"(?i:install\s*\(\s*FILES)|PUBLIC_HEADER|FILE_SET|install_headers|_HEADERS\s*\+?="
 )
 # These builds hide every file that a target does not declare.

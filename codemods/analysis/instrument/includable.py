@@ -3,6 +3,7 @@
 import posixpath
 import re
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -12,7 +13,7 @@ from codemods.syntax.cpp.macros import macros_of
 from .macros import Macros
 
 # Headers that every CUDA build can find: those of C, C++, POSIX and the CUDA runtime.
-STANDARD = re.compile(
+STANDARD = regex(
     r"[a-z_]+|(?:sys|nvtx3)/.*|(?:std\w+|assert|ctype|errno|float|inttypes|limits|math|signal|string"
     r"|time|unistd|cuda|cuda_runtime(?:_api)?)\.h"
 )

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.heads import FUNCTION
@@ -12,12 +13,12 @@ from codemods.syntax.cpp.scopes import Scope
 
 from .corpus import Corpus
 
-_DEFINITION = re.compile(r"define[ \t]+(\w+)([^\n]*(?:(?<=\\)\n[^\n]*)*)")
-_AFTER_CAPTURES = re.compile(r"\]\s*([\w\s]+)(?:\([^;{}]*\))?[\w\s>:-]*$")
+_DEFINITION = regex(r"define[ \t]+(\w+)([^\n]*(?:(?<=\\)\n[^\n]*)*)")
+_AFTER_CAPTURES = regex(r"\]\s*([\w\s]+)(?:\([^;{}]*\))?[\w\s>:-]*$")
 DEVICE = r"\b__(?:(?:device|global)__|attribute__ ?\(\((?:device|global))\b"
 CONSTANT = r"\bconst(?:expr|eval)\b"
 # For macros of other libraries, there is only the name to go by.
-_DEVICE_NAME = re.compile(
+_DEVICE_NAME = regex(
     r"_*(?:[A-Z0-9]+_+)*(?:(?:HOST_?)?DEVICE|HOSTDEV|HD|HDI|GLOBAL|KERNEL|CONSTEXPR\d*)(?:_[A-Z_]*)?"
     r"|KOKKOS_\w*FUNCTION|RAFT_\w*FUNCTION|EIGEN_DEVICE_FUNC|_CCCL_API|DI"
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from codemods.model.change import Change, Edit, Finding
+from codemods.model.regex import Regex
 from codemods.model.source import Source, as_source_text
 from codemods.model.tree import Tree
 
@@ -19,7 +20,7 @@ def addition(
     return change
 
 
-def _moving(tree: Tree) -> re.Pattern[str] | None:
+def _moving(tree: Tree) -> Regex | None:
     """Matches the end of an old path or name, unless it is the end of the new one."""
     if tree.options.families.isdisjoint(("tvm", "moves")):
         return None

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -29,14 +30,12 @@ from .guards import Guards
 from .macros import Macros
 from .providers import Providers
 
-_STATEMENT = re.compile(
+_STATEMENT = regex(
     r"(?:const\s+)?((?:::)?[A-Za-z_][\w:]*)(<[^;(){}]*>)?(?:\s+(?:const\s+)?([A-Za-z_]\w*))?\s*[({;]"
 )
-_TEXT = re.compile(r'(?i)"|name|label|str|msg|message|tag')
-_CONSTANT = re.compile(r'" *"|[\d.]\w*|[A-Z][A-Z_\d]+|\w+(?:::\w+)+|&?(?:Realm::)?nvtx_\w+')
-_TAKES_ONLY_TEXT = re.compile(
-    r"\(\s*[^,()=]*(?:char[\w\s]*\*|string)[^,()]*(?:,[^,()]*=[^,()]*)*\)"
-)
+_TEXT = regex(r'(?i)"|name|label|str|msg|message|tag')
+_CONSTANT = regex(r'" *"|[\d.]\w*|[A-Z][A-Z_\d]+|\w+(?:::\w+)+|&?(?:Realm::)?nvtx_\w+')
+_TAKES_ONLY_TEXT = regex(r"\(\s*[^,()=]*(?:char[\w\s]*\*|string)[^,()]*(?:,[^,()]*=[^,()]*)*\)")
 _LABEL = '"{label}"'
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -23,14 +24,14 @@ from .definitions import definitions
 from .macros import Macros
 
 # A word that is no member, and is not called, qualified or used as a type.
-_VARIABLE = re.compile(r"(?<![\w.>:#])[a-z]\w*\b(?!\s*(?:[({\w]|::|<[^<=]|[*&]\s*\w))")
-_DECLARED = re.compile(r"\b(?!return\b|else\b)\w+>*[\s*&]+(?=(\w+)\s*[=;,(){\[])")
-_UNIVERSAL = re.compile(
+_VARIABLE = regex(r"(?<![\w.>:#])[a-z]\w*\b(?!\s*(?:[({\w]|::|<[^<=]|[*&]\s*\w))")
+_DECLARED = regex(r"\b(?!return\b|else\b)\w+>*[\s*&]+(?=(\w+)\s*[=;,(){\[])")
+_UNIVERSAL = regex(
     r"do|else|break|continue|return|throw|true|false|nullptr|const|void|bool|char|int|long|unsigned"
     r"|float|double|mutable|std(?:err|out)|cerr|cout|endl|errno|\w+_t"
     r"|(?:k|cu[a-z]*|hip[a-z]*|musa|nv[a-z]*|nccl)[A-Z]\w*"
 )
-_LEAK = re.compile(r"\w[\s*&]+\w+\s*=(?!=)")
+_LEAK = regex(r"\w[\s*&]+\w+\s*=(?!=)")
 _RETURNS = r"\b(?:return|ASSERT_(?:EQ|NE|TRUE|FALSE))\b"  # GoogleTest's do
 _THROWING = ("RAFT_CHECK_CUDA", "RAFT_CUDA_TRY")
 

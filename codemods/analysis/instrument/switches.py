@@ -10,6 +10,7 @@ from typing import NamedTuple
 from codemods.analysis.toolkit import Toolkit, is_v3, legacy_name, probed_header
 from codemods.model.languages import is_unit
 from codemods.model.prefixes import nearest
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of, negated
@@ -24,9 +25,9 @@ from .corpus import Corpus, if_readable, is_vendored
 from .defaults import is_default_condition, is_default_range
 from .macros import Macros
 
-_OPENS_RANGE = re.compile(r"nvtx(?:\w*Range(?:Push|Start)\w*\s*\(|3::\w*range)|NVTX3_FUNC_RANGE")
-_TEMPLATE_SUFFIX = re.compile(r"\.(?:in|cmake|tpl)$")
-_CONFIG_NAME = re.compile(r"(?i)(?:[.\w]+/)?[\w-]*config\w*\.h\w*")
+_OPENS_RANGE = regex(r"nvtx(?:\w*Range(?:Push|Start)\w*\s*\(|3::\w*range)|NVTX3_FUNC_RANGE")
+_TEMPLATE_SUFFIX = regex(r"\.(?:in|cmake|tpl)$")
+_CONFIG_NAME = regex(r"(?i)(?:[.\w]+/)?[\w-]*config\w*\.h\w*")
 
 
 class Switch(NamedTuple):

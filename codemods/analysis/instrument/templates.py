@@ -5,11 +5,12 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from codemods.model.errors import MigrationError
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_source_text
 from codemods.syntax.cpp.conditionals import under_condition
 from codemods.syntax.cpp.lexer import blank_opaque, code_of
 
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = regex(r"\{(\w+)\}")
 
 
 class Template(NamedTuple):

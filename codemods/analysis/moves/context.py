@@ -2,6 +2,7 @@
 
 import re
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import NAMESPACE
@@ -16,9 +17,7 @@ from codemods.syntax.cpp.names import (
     written_at,
 )
 
-_MEMBER_DEFINITION = re.compile(
-    r"\s*(?:<[^;{}]{0,200}>\s*)?::\s*(?:operator\b|~?\s*\w+\s*[(=;{\[])"
-)
+_MEMBER_DEFINITION = regex(r"\s*(?:<[^;{}]{0,200}>\s*)?::\s*(?:operator\b|~?\s*\w+\s*[(=;{\[])")
 
 
 class Context:

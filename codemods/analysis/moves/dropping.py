@@ -10,6 +10,7 @@ from codemods.build.model import CLOSE, Item, Role, Statement, Word
 from codemods.build.readers import statement_at
 from codemods.model.change import Edit
 from codemods.model.languages import CMAKE, MSBUILD
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.literals import Fragment
 
@@ -17,11 +18,9 @@ from .paths import Match
 
 _ONLY_LOOKS = (Role.TESTED, Role.MATCHED, Role.PRINTED, Role.FILTERED, Role.SEARCHED)
 _PROPERTY_COMMANDS = ("set_source_files_properties", "set_property")
-_RUNS_COMMAND = re.compile(r"add_custom_\w+|execute_process")
-_NAMES_A_LIST = re.compile(r"(?i)srcs?|sources|files|objs|objects")
-_NEEDS_A_FILE = re.compile(
-    r"\w*add_(?:library|executable)|set_source_files_properties|set_property"
-)
+_RUNS_COMMAND = regex(r"add_custom_\w+|execute_process")
+_NAMES_A_LIST = regex(r"(?i)srcs?|sources|files|objs|objects")
+_NEEDS_A_FILE = regex(r"\w*add_(?:library|executable)|set_source_files_properties|set_property")
 
 
 class Entry(NamedTuple):

@@ -17,6 +17,7 @@ from codemods.model.languages import (
     language_of,
 )
 from codemods.model.moves import words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text, as_source_text
 from codemods.syntax import shell
 from codemods.syntax.comments import build_code_of
@@ -29,17 +30,17 @@ from .paths import PATH_MARKS, Match
 from .table import Table, role_of
 from .uses import Role, State, Use
 
-_DOTTED = re.compile(
+_DOTTED = regex(
     r"(?<![^\s;,=:<>'\[\]])(?:\"?\$\{\w+:[-=][^\s{}]*\})?[^\s;,=:<>'\[\].]*\.[^\s;,=:<>'\[\]]*",
     re.A,
 )
 # A path, with the variables in front of it.
-_WORD = re.compile(
+_WORD = regex(
     r"(?<![\w.+@/\\$-])((?:\$(?:ENV)?\{[^{}\n]*\}|\$\([^()\n]*\)|\$\w+|@\w+@|\{\w*\}|%s|\"(?=/)|[\w.+/\\-]*(?=\$))*?)"
     r"((?:(?<![})\"])|(?=[/\\a-z]))[\w\x80-\xff.+@/\\-]*\.\w+)(?![\w./\\-])"
 )
 _READ_ONLY = (FOREIGN, OTHER_BUILD)
-_MODULE_DOCSTRING = re.compile(r'\A(?:(?:#[^\n]*)?\n)*r?""".*?"""', re.S)
+_MODULE_DOCSTRING = regex(r'\A(?:(?:#[^\n]*)?\n)*r?""".*?"""', re.S)
 
 
 def follow_entries(table: Table, source: Source) -> Iterator[Use]:

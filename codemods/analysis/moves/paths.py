@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from codemods.model.languages import CPP, is_unit, language_of
 from codemods.model.moves import PATH_KINDS, Kind, Move, Moves, public_name, words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text, as_source_text
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.includes import Include
@@ -16,7 +17,7 @@ from .needles import needles_for
 
 PATH_MARKS = ".+@-"
 _SEARCH_FOLDERS = ("", "include", "inc", "src", "source", "lib")
-_OWN_FOLDER = re.compile(r"\$\{(?:CMAKE|PROJECT)_\w*DIR\}|\$\((?:CURDIR|(?:top_)?srcdir)\)")
+_OWN_FOLDER = regex(r"\$\{(?:CMAKE|PROJECT)_\w*DIR\}|\$\((?:CURDIR|(?:top_)?srcdir)\)")
 _STANDARD_HEADER = (
     r"(?:assert|ctype|errno|float|limits|locale|math|memory|signal|std(?:def|int|io|lib)|string"
     r"|time|unistd|cuda)\.h"

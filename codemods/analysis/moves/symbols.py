@@ -7,6 +7,7 @@ from typing import NamedTuple
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
 from codemods.model.moves import Kind, Move
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.heads import CLASS, NAMESPACE
 from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, spliced_words, token_before
@@ -33,7 +34,7 @@ from .replacements import Demand
 from .table import Table, as_path
 from .uses import Role, State, Use
 
-_CALL = re.compile(r"\s*(?:<[^;{}()]*>\s*)?\(")
+_CALL = regex(r"\s*(?:<[^;{}()]*>\s*)?\(")
 
 
 class _Reading(NamedTuple):

@@ -9,11 +9,12 @@ from codemods.analysis.nvtx.names import API_FUNCTION
 from codemods.build.files import Build, folder_of
 from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Item, Word
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
 _MAX_ARCHIVES = 200
-_VARIABLE = re.compile(r"\$(?:\(\w+\)|\{\w+\}|\w+)")
-_FOLDER_OF_ARCHIVE = re.compile(r"(?<![\w./-])([\w./-]*)/[\w.+-]+\.a\b")
+_VARIABLE = regex(r"\$(?:\(\w+\)|\{\w+\}|\w+)")
+_FOLDER_OF_ARCHIVE = regex(r"(?<![\w./-])([\w./-]*)/[\w.+-]+\.a\b")
 
 
 class UnlistedArchives:

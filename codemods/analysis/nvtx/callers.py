@@ -9,6 +9,7 @@ from codemods.analysis.nvtx.names import API_FUNCTION, is_part_of_nvtx
 from codemods.analysis.toolkit import is_v3, legacy_name
 from codemods.model import languages
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -20,10 +21,10 @@ from codemods.syntax.cpp.macros import definitions_in
 from codemods.syntax.cpp.names import statement_before
 
 # A macro may paste the rest of the name on.
-_SYMBOL = re.compile(rf"{API_FUNCTION}|nvtx(?:Range|Mark|Domain)?(?=\s*##)")
+_SYMBOL = regex(rf"{API_FUNCTION}|nvtx(?:Range|Mark|Domain)?(?=\s*##)")
 # Longer names only end in a function's name, as CUPTI_CBID_NVTX_nvtxMarkA does.
-_API = re.compile(rf"(?=nvtx)\b(?:{_SYMBOL.pattern})")
-_QUOTED_API = re.compile(rf"""["']{API_FUNCTION}["']""")
+_API = regex(rf"(?=nvtx)\b(?:{_SYMBOL.pattern})")
+_QUOTED_API = regex(rf"""["']{API_FUNCTION}["']""")
 _NO_TYPES = ("return", "else", "do", "case", "throw", "co_return", "define", "sizeof")
 # Unless the project writes that module itself, it is NVHPC's, which binds to the library.
 _FORTRAN_USE = r"(?im)^[ \t]*(?:!@\w+[ \t]+)?use[ \t:]+nvtx\b(?!::|;)"

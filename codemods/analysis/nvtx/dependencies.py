@@ -4,10 +4,11 @@ import re
 
 from codemods.build.model import Word
 from codemods.build.targets import Targets
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
-_SWITCH = re.compile(r"(?:-D|definitions\s*\([^)]*)\w*NVTX")
-_PART_OF_TOOLKIT = re.compile(r"cu(?:da|pti|blas|fft|dnn|sparse|solver|rand).*|nv.*|dl|m|rt")
+_SWITCH = regex(r"(?:-D|definitions\s*\([^)]*)\w*NVTX")
+_PART_OF_TOOLKIT = regex(r"cu(?:da|pti|blas|fft|dnn|sparse|solver|rand).*|nv.*|dl|m|rt")
 
 
 def outside_library(tree: Tree, word: Word) -> str | None:

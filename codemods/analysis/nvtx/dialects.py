@@ -8,18 +8,17 @@ from codemods.build.files import folder_of
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role
 from codemods.build.targets import Targets
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
 # Before CUDA 12.9 it needs POSIX's names, which strict C hides, and C99's comments.
-_STRICT_C = re.compile(
-    r"^c[89]9$|-std=(?:c\d\w|iso9899:\w+)$|-ansi$|EXTENSIONS=(?i:OFF|NO|FALSE|0)$"
-)
-_BEFORE_C99 = re.compile(r"c89|c90|iso9899:1990|ansi")
+_STRICT_C = regex(r"^c[89]9$|-std=(?:c\d\w|iso9899:\w+)$|-ansi$|EXTENSIONS=(?i:OFF|NO|FALSE|0)$")
+_BEFORE_C99 = regex(r"c89|c90|iso9899:1990|ansi")
 # It draws these warnings, and the legacy header did not.
 _WARNINGS = {
-    "C": re.compile(r"pedantic|switch-enum|everything"),
-    "CXX": re.compile(
+    "C": regex(r"pedantic|switch-enum|everything"),
+    "CXX": regex(
         r"switch-enum|conditionally-supported|useless-cast|zero-as-null|Weverything|-Winline"
     ),
 }
@@ -31,7 +30,7 @@ _NEEDLES = {
     "CXX": (*_WARNINGS["CXX"].pattern.split("|"), "++98", "++03"),
 }
 _FEATURE_MACRO = r"_(?:POSIX_C|GNU|XOPEN|DEFAULT)_SOURCE"
-_WARNINGS_ARE_ERRORS = re.compile(r"-Werror(?!=)|pedantic-errors|WARNING_AS_ERROR|werror=true")
+_WARNINGS_ARE_ERRORS = regex(r"-Werror(?!=)|pedantic-errors|WARNING_AS_ERROR|werror=true")
 
 
 class Dialects:

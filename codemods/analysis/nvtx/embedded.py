@@ -6,15 +6,16 @@ from collections.abc import Iterator
 from codemods.analysis.toolkit import VERSION_MACRO
 from codemods.build.shell import is_in_here_document
 from codemods.model import languages
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import m4
 from codemods.syntax.comments import build_code_of
 
-_INCLUDE = re.compile(
+_INCLUDE = regex(
     r"""(?:(?:#|@%:@)[ \t]*include|__has_include ?\(|extern from)[ \t]*\\*["'<]+"""
     r"""(?=nvToolsExt\w*\.h)"""
 )
-_EDITS_TEXT = re.compile(r"\b(?:sed|grep|perl|REPLACE|dnl)\b")
+_EDITS_TEXT = regex(r"\b(?:sed|grep|perl|REPLACE|dnl)\b")
 _LEXED = (languages.CMAKE, languages.MAKE, languages.SHELL, languages.AUTOCONF, languages.MESON)
 
 

@@ -15,16 +15,15 @@ from codemods.build.conditions import holds, platforms_of
 from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Condition, Item, Role, Word
 from codemods.build.readers import controlled_by, words_in
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
-_V3 = re.compile(r"(?i)nvtx_?v?3")
-_V3_PRESENCE = re.compile(
-    r"(?i)TARGET|exists|wildcard|found|have|has_|_dirs?\b|_path|_header|nvtx3/"
-)
-_V3_OPTION = re.compile(r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy")
+_V3 = regex(r"(?i)nvtx_?v?3")
+_V3_PRESENCE = regex(r"(?i)TARGET|exists|wildcard|found|have|has_|_dirs?\b|_path|_header|nvtx3/")
+_V3_OPTION = regex(r"(?i)nvtx_?v?[23]|legacy_?nvtx|nvtx_?legacy")
 # A version test that is not understood, but shows that its author knew of the removal.
-_KNOWS_VERSION = re.compile(r"(?<![\d.])(?:12[._ ,]+0?[89]|120?[89]0?)(?![\d.])")
-_ASKS_FOR_ABSENCE = re.compile(r"""NOTFOUND|(?<!\S)-z\s|(?:STREQUAL|[^!]=)\s*(?:""|x$)|! +-[efr]""")
+_KNOWS_VERSION = regex(r"(?<![\d.])(?:12[._ ,]+0?[89]|120?[89]0?)(?![\d.])")
+_ASKS_FOR_ABSENCE = regex(r"""NOTFOUND|(?<!\S)-z\s|(?:STREQUAL|[^!]=)\s*(?:""|x$)|! +-[efr]""")
 _LOOKS = (Role.SEARCHED, Role.TESTED, Role.PROBED, Role.MATCHED)
 
 

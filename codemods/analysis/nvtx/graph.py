@@ -9,17 +9,16 @@ from functools import cache, cached_property
 from codemods.build.files import BuildFiles
 from codemods.model.languages import CPP, UNIT_SUFFIXES, is_unit, language_of, may_be_cpp
 from codemods.model.prefixes import folders_of, nearest
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 
-_INCLUDE = re.compile(r'#[ \t]*(?:include|import)[ \t]*([<"])([^>"\n]+)')
-_INCLUDE_PATHS = re.compile(
-    r"(?:-I ?|include_directories ?\()((?<=\()[^()]*|(?:\$\(\w+\)|[\w${}./-])+)"
-)
+_INCLUDE = regex(r'#[ \t]*(?:include|import)[ \t]*([<"])([^>"\n]+)')
+_INCLUDE_PATHS = regex(r"(?:-I ?|include_directories ?\()((?<=\()[^()]*|(?:\$\(\w+\)|[\w${}./-])+)")
 _TEMPLATE_SUFFIXES = (".in", ".cmake", ".tpl")
 # A project's file of one of these names is seldom what an angled include means.
-_SYSTEM_HEADER = re.compile(
+_SYSTEM_HEADER = regex(
     r"\w+|(?:std\w+|strings?|time|math|errno|limits|unistd|assert|cuda\w*|mpi|omp|signal|float)\.h"
 )
 

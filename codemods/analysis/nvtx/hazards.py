@@ -14,17 +14,16 @@ from codemods.build.flow import Flow
 from codemods.build.model import Item, Role
 from codemods.build.targets import Targets
 from codemods.model.languages import BUILD_LANGUAGES, CPP, is_unit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.comments import build_code_of
 from codemods.syntax.cpp.lexer import code_of
 
-_DEFINES_DISABLE = re.compile(r"define(?:01)?\s+NVTX_DISABLE\b")
+_DEFINES_DISABLE = regex(r"define(?:01)?\s+NVTX_DISABLE\b")
 # A project that tests it in this way means by it what NVTX3 does.
-_HEEDS_DISABLE = re.compile(
-    r"(?:ifn?def\s+|defined\W+)NVTX_DISABLE\b(?!\s*#\s*define\s+NVTX_DISABLE)"
-)
-_PLAIN_INLINE = re.compile(
+_HEEDS_DISABLE = regex(r"(?:ifn?def\s+|defined\W+)NVTX_DISABLE\b(?!\s*#\s*define\s+NVTX_DISABLE)")
+_PLAIN_INLINE = regex(
     rf"(?m)inline(?:(?<=^inline)|(?<=^extern inline))\b[^;{{]*\{{[^}}]*{API_FUNCTION}"
 )
 

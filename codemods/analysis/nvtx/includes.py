@@ -24,6 +24,7 @@ from codemods.analysis.toolkit import (
 )
 from codemods.model.change import Finding
 from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON_LANGUAGES
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
@@ -32,7 +33,7 @@ from codemods.syntax.cpp.macros import definitions_in, macros_of
 from codemods.syntax.literals import code_in
 from codemods.syntax.logic import Judge
 
-_HEADER_NAME = re.compile(r'\s*([<"])([\w./]+)[>"]')
+_HEADER_NAME = regex(r'\s*([<"])([\w./]+)[>"]')
 
 
 class Kind(Enum):

@@ -4,13 +4,14 @@ import re
 from enum import Enum, auto
 
 from codemods.model.change import Group, Topic
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 # This finds any mention of the legacy header or library, but not `nvtx3/nvToolsExt.h`.
-LEGACY = re.compile(r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)(?!_path)")
+LEGACY = regex(r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)(?!_path)")
 LIBRARY = "nvToolsExt"
 INTEROP = "nvtx3interop"
-NAMES_INTEROP = re.compile(r"nvtx3_?interop")
+NAMES_INTEROP = regex(r"nvtx3_?interop")
 API_FUNCTION = (
     r"nvtx(?:Domain)?(?:Range(?:Push|Start)(?:A|W|Ex)|Range(?:Pop|End)|Mark(?:A|W|Ex)|Destroy"
     r"|(?:Name[A-Z]\w+|Create|RegisterString)[AW]|Resource(?:Create|Destroy)|SyncUser\w+)\b"
@@ -35,7 +36,7 @@ class Form(Enum):
 
 # Each pattern is matched where `nvToolsExt` starts. The first that fits decides.
 _FORMS = [
-    (re.compile(pattern), form)
+    (regex(pattern), form)
     for pattern, form in [
         (r"(?<=ac_cv_lib_)|(?<=ac_cv_header_)", Form.CACHE),
         (r"(?:(?<![\w-])|(?<=-include)|(?<=[-/]FI))(?i:nvtoolsext\w*\.h)\b(?!\.)", Form.HEADER),

@@ -1,6 +1,5 @@
 """Says whether a legacy name in a build means something that the project provides itself."""
 
-import re
 from functools import cache
 
 from codemods.analysis.nvtx.mentions import Mention, is_cmake_module
@@ -12,10 +11,11 @@ from codemods.build.files import Build
 from codemods.build.flow import Flow
 from codemods.build.model import Role, Word
 from codemods.model.languages import CMAKE
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
 _VARIABLE = "CUDA_nvToolsExt_LIBRARY"
-_IN_OTHER_FOLDER = re.compile(r"(?i)/(?![\w.-]*(?:inc|cuda|nv[tc]|\.\.))[\w.-]+/nvToolsExt\w*\.h$")
+_IN_OTHER_FOLDER = regex(r"(?i)/(?![\w.-]*(?:inc|cuda|nv[tc]|\.\.))[\w.-]+/nvToolsExt\w*\.h$")
 
 
 class OwnCopies:

@@ -17,13 +17,14 @@ from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Item, Role
 from codemods.build.targets import Targets
 from codemods.model.languages import BUILD_LANGUAGES
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.includes import Include, includes_of
 from codemods.syntax.cpp.lexer import statements_of
 
-_V3_FOLDER = re.compile(r"(?<![\w.:-])nvtx3/?(?![\w/.])")
-_SHARED_FOLDER = re.compile(
+_V3_FOLDER = regex(r"(?<![\w.:-])nvtx3/?(?![\w/.])")
+_SHARED_FOLDER = regex(
     r"(?i)inc(?:lude)?s?|lib\w*|bin|x64|win\d*|nv(?:tx|tools).*|cuda.*|common|compat|deps|vendor\w*"
     r"|ext(?:ern\w*)?|(?:3rd|third)[-_]?party|c"
 )

@@ -18,10 +18,11 @@ from codemods.build.targets import Reach, Targets
 from codemods.model.change import Group
 from codemods.model.languages import CPP, FORTRAN, is_compiled, language_of
 from codemods.model.prefixes import folders_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
 
-_FORTRAN_SIGN = re.compile(r"(?i)fort|f(?:77|9[05]|0[38])|\bftn\b|\bFC\b|FC?FLAGS|\.(?:f|cuf|a)\b")
+_FORTRAN_SIGN = regex(r"(?i)fort|f(?:77|9[05]|0[38])|\bftn\b|\bFC\b|FC?FLAGS|\.(?:f|cuf|a)\b")
 _NO_LINKS = (Form.OWN, Form.FOLDER, Form.BUNDLED, Form.HEADER)
 
 

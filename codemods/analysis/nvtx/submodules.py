@@ -6,10 +6,11 @@ from functools import cache
 from codemods.analysis.nvtx.graph import LikelyGraph
 from codemods.build.files import BuildFiles
 from codemods.model.languages import is_header
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 from codemods.syntax.comments import build_code_of
 
-_SIDE_FOLDERS = re.compile(r"(?i)/(?:tests?|examples?|samples?|docs?|bench\w*|demos?|tutorials?)/")
+_SIDE_FOLDERS = regex(r"(?i)/(?:tests?|examples?|samples?|docs?|bench\w*|demos?|tutorials?)/")
 
 
 class Submodules:

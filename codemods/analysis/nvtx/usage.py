@@ -21,11 +21,12 @@ from codemods.build.model import Item, Role
 from codemods.build.targets import Targets
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, is_header, is_unit, language_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
 from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
 
-_FORCES_HEADER = re.compile(r"-include(?<!^-include)[ =]\S+\.\w*h|precompile_headers", re.M)
+_FORCES_HEADER = regex(r"-include(?<!^-include)[ =]\S+\.\w*h|precompile_headers", re.M)
 _IN_NAMESPACE = "NVTX3's inline code does not compile inside a namespace"
 
 

@@ -10,6 +10,7 @@ from codemods.analysis.moves.table import Table
 from codemods.model import languages
 from codemods.model.change import Change, Edit, Finding
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax import python_outline
@@ -28,12 +29,10 @@ _OLD = [
     rf"runtime(?<![A-Za-z_-]runtime)(?:[/\\]+nvtx\.(?:h|cc|o)\b|(?:\s*::\s*|15){CLASS_NAME})",
     rf"{OLD_GUARD}\b",
 ]
-_COMMENT = re.compile(
-    r"^\s*(?:#(?!\s*(?:inc|imp|def|if|elif|cgo))|//|/?\*|--\s|;|!|<!--|REM\s)|\s#\s"
-)
+_COMMENT = regex(r"^\s*(?:#(?!\s*(?:inc|imp|def|if|elif|cgo))|//|/?\*|--\s|;|!|<!--|REM\s)|\s#\s")
 
-_USED = re.compile(r"\s*(?:[&*;]|::|\w*\s*[({])")
-_SENTENCE = re.compile(r" (?:is|was|has|does|can|will|must|and|not)(?: [a-z]+)")
+_USED = regex(r"\s*(?:[&*;]|::|\w*\s*[({])")
+_SENTENCE = regex(r" (?:is|was|has|does|can|will|must|and|not)(?: [a-z]+)")
 
 
 class Mention(NamedTuple):

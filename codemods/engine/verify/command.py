@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from codemods.model.errors import MigrationError
 from codemods.model.languages import is_unit
+from codemods.model.regex import regex
 
 from .database import FORCED_INCLUDES, Unit
 
@@ -16,28 +17,28 @@ _DROPPED_WITH_VALUE = (
     *("-dependency-file", "-dumpdir", "-aux-info", "--dependency-target-name"),
     *("-L", "-l", "-Xlinker", "--linker-options"),
 )
-_DROPPED = re.compile(
+_DROPPED = regex(
     r"-o(?!pen|bjc|pt).+|--output-(?:file|directory)=.*|--?save-temps.*|--?keep(?:-dir=.*)?"
     r"|-MM?D?|-MP|-M[FTQJ].+|-Wp,-M.*|--generate-(?:nonsystem-)?dependencies.*|-fdeps-.*"
     r"|-Winvalid-pch|-emit-pch|-fmodule-output.*|-ftime-trace.*|-fdump-.*|-gsplit-dwarf"
     r"|--coverage|-ftest-coverage|-fstack-usage|-f(?:diagnostics-color|color-diagnostics).*"
 )
 # Options that say how far to go, or that only a link uses. clang warns of unused ones.
-_STAGE = re.compile(r"-c|-[lL].+|-Wl,.*|-shared|-rdynamic")
-_NVCC_STAGE = re.compile(r"-c|--compile|--?(?:shared|link|lib|run)|-dlink|--device-link")
+_STAGE = regex(r"-c|-[lL].+|-Wl,.*|-shared|-rdynamic")
+_NVCC_STAGE = regex(r"-c|--compile|--?(?:shared|link|lib|run)|-dlink|--device-link")
 # nvcc links unless one of these tells it where to stop.
-_NVCC_PHASE = re.compile(
+_NVCC_PHASE = regex(
     r"-d[cw]|--device-[cw]|--?(?:cuda|cubin|ptx|fatbin|optix-ir|ltoir)|-E|--preprocess"
 )
 _HOST_OPTIONS = ("-Xcompiler", "--compiler-options")
 # Each is followed by a value that is no option of the compiler's, so the two stay or go together.
-_WITH_VALUE = re.compile(r"-X\w+|--\w+-options|-mllvm|-[xDU]|-arch|-target")
+_WITH_VALUE = regex(r"-X\w+|--\w+-options|-mllvm|-[xDU]|-arch|-target")
 _PATH_OPTIONS = (
     *("-isystem", "-iquote", "-idirafter", "--include-path", "--system-include"),
     *("--sysroot", "-isysroot", "-I", *FORCED_INCLUDES),
 )
-_ABSOLUTE_PATH = re.compile(r"""(^-[\w-]+|^|[=,"<]|[, ]-[\w-]+)(/[^,">]*?)(?=$|[,">]| -)""")
-_LINKER_INPUT = re.compile(r".*\.(?:o|obj|a|lib|so(?:\.\d+)*)")
+_ABSOLUTE_PATH = regex(r"""(^-[\w-]+|^|[=,"<]|[, ]-[\w-]+)(/[^,">]*?)(?=$|[,">]| -)""")
+_LINKER_INPUT = regex(r".*\.(?:o|obj|a|lib|so(?:\.\d+)*)")
 
 
 def checking_command(unit: Unit, redirect: Callable[[str], str], scratch: str) -> list[str]:

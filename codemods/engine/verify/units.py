@@ -12,15 +12,14 @@ from codemods.engine.parallel import Progress, cores
 from codemods.model.change import apply_edits, merge_edits
 from codemods.model.errors import MigrationError
 from codemods.model.plan import Plan
+from codemods.model.regex import Regex, regex
 
 from .command import checking_command
 from .database import Unit, find_database, read_units
 from .selection import Selection, absolute, upstream_stems
 from .shadow import Shadow
 
-_ERROR = re.compile(
-    r"(?m)^(.*?)(?:[:(]\d+\)?)*:? (?:fatal |catastrophic )?error(?: #[\w-]+)?: (.*)$"
-)
+_ERROR = regex(r"(?m)^(.*?)(?:[:(]\d+\)?)*:? (?:fatal |catastrophic )?error(?: #[\w-]+)?: (.*)$")
 _Texts = dict[str, bytes | None]  # by absolute path; None where a file is gone
 
 
@@ -155,15 +154,13 @@ def _lacks_header(result: UnitResult, words: set[str]) -> bool:
     return not words.isdisjoint(re.findall(r"[\w/]+\.\w+", messages))
 
 
-def _subject(plans: Sequence[Plan]) -> re.Pattern[str]:
+def _subject(plans: Sequence[Plan]) -> Regex:
     """Finds NVTX or a followed upstream in an error, which then concerns the migration."""
     stems = {re.escape(stem) for plan in plans for stem in upstream_stems(plan)}
     return re.compile("|".join([r"(?i:nvtx|nvtoolsext|TVM_\w*DLL)", *(rf"\b{s}\b" for s in stems)]))
 
 
-def _is_unrelated(
-    after: UnitResult, before: UnitResult, words: set[str], subject: re.Pattern[str]
-) -> bool:
+def _is_unrelated(after: UnitResult, before: UnitResult, words: set[str], subject: Regex) -> bool:
     known = {match.groups() for match in _ERROR.finditer(before.output)}
     errors = [match.groups() for match in _ERROR.finditer(after.output)]
     return bool(errors) and all(

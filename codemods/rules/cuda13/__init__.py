@@ -1,15 +1,15 @@
 """Mends or reports the rest of what CUDA 13 removed."""
 
-import re
 from collections.abc import Iterator
 
 from codemods.model import languages
 from codemods.model.change import Note
 from codemods.model.options import Options
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
-_OTHER_SIGNS = re.compile(r"<cuda/|cooperative_groups|\( *(?:Thread|Mem|Graph|Stream)\w+ *[,)]")
+_OTHER_SIGNS = regex(r"<cuda/|cooperative_groups|\( *(?:Thread|Mem|Graph|Stream)\w+ *[,)]")
 
 
 def needles(options: Options) -> list[str]:

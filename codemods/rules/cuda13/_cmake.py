@@ -13,6 +13,7 @@ from codemods.build.flow import Flow
 from codemods.build.readers import statement_at
 from codemods.model.change import Edit
 from codemods.model.prefixes import folders_of
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cmake import Command, argument_at
 
@@ -32,7 +33,7 @@ execute_process(COMMAND ${{{{NVCC_FOR_VERSION}}}} --version OUTPUT_VARIABLE NVCC
 string(REGEX MATCH "{RELEASE}" CUDA_13_OR_LATER "${{{{NVCC_BANNER}}}}")
 """
 _MAX_LINES_TO_REPEAT = 3
-_ONLY_APPENDS = re.compile(
+_ONLY_APPENDS = regex(
     r"""(?i)(?:list|string)\s*\(\s*APPEND\s+\w+[\s"]*\)|set\s*\(\s*(\w+)[\s"]+\$\{\1\}[\s";]*\)"""
     r"""|\w*compile_options\s*\(\s*(?:\S+\s+(?:PRIVATE|PUBLIC|INTERFACE))?\s*\)"""
 )

@@ -7,9 +7,10 @@ from codemods.build.flags import role_of_flag
 from codemods.build.flow import Flow
 from codemods.build.model import OPEN, REFERENCE, Role, Word, reference
 from codemods.model.languages import MAKE
+from codemods.model.regex import regex
 
 _MAX_HOPS = 5
-_ROOT = re.compile(r"\b(CUDA_(?:HOME|PATH|ROOT|DIR))\b")
+_ROOT = regex(r"\b(CUDA_(?:HOME|PATH|ROOT|DIR))\b")
 
 
 class Compiler:

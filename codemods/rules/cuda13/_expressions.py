@@ -10,12 +10,13 @@ from codemods.analysis.cuda13.variants import Variant, applied
 from codemods.build.flow import Flow
 from codemods.build.readers import statement_at, statements_of
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 from ._lines import RELEASE, reason_for
 
 Span = tuple[int, int]
-_TOKEN = re.compile(
+_TOKEN = regex(
     r"""(?:\b[rRfF]{1,2})?(?:("{3}|'{3}).*?\1|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')|[()\[\]{}]""",
     re.S,
 )
@@ -28,7 +29,7 @@ def {HELPER}():
     folders = [os.path.join(home, "bin")] * bool(home) + [None, "/usr/local/cuda/bin"]
     nvcc = next(filter(None, (shutil.which("nvcc", path=each) for each in folders)), None)
     return bool(nvcc and re.search(b"{RELEASE}", subprocess.check_output([nvcc, "--version"])))'''
-_APPENDS = re.compile(r"""(?:[ \t]*[\w.]+\.append\(\s*["'][^\n]*["']\s*\)[ \t]*\n?)+""")
+_APPENDS = regex(r"""(?:[ \t]*[\w.]+\.append\(\s*["'][^\n]*["']\s*\)[ \t]*\n?)+""")
 
 
 def _spans(source: Source) -> list[Span]:

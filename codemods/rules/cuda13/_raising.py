@@ -5,13 +5,14 @@ import re
 from codemods.analysis.cuda13.standards import old_standards
 from codemods.analysis.cuda13.uses import Uses
 from codemods.analysis.cuda13.variants import Variant
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import Node
 from codemods.syntax.cpp.lexer import code_of
 
 # A dynamic exception specification is the one removal that every compiler rejects.
-_NOT_17 = re.compile(r"\)\s*(?:const\s+)?throw\s*\(\s*[\w:]+(?:\s*,\s*[\w:]+)*\s*\)\s*[{;:=]")
+_NOT_17 = regex(r"\)\s*(?:const\s+)?throw\s*\(\s*[\w:]+(?:\s*,\s*[\w:]+)*\s*\)\s*[{;:=]")
 
 
 def _is_not_17(node: Node) -> bool:

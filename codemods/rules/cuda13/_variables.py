@@ -11,6 +11,7 @@ from codemods.analysis.cuda13.fields import Access
 from codemods.analysis.cuda13.table import Removal
 from codemods.analysis.cuda13.uses import Uses
 from codemods.model.change import Change, Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.lexer import code_of, skip_space, statements_of
@@ -19,10 +20,10 @@ from codemods.syntax.cpp.names import statement_before
 from codemods.syntax.cpp.statements import statement_end
 
 # What may stand before the call: a variable that takes its error, or check macros.
-_BEFORE = re.compile(
+_BEFORE = regex(
     r"\s*(?:(?P<stored>[\w:\s]+=|\(void\))\s*|(?:(?!if\b|while\b)[\w:]+\s*\(\s*)*)(?:::)?"
 )
-_AFTER = re.compile(r"""(?:[\s\w,)":]|[=!]=)*;""")
+_AFTER = regex(r"""(?:[\s\w,)":]|[=!]=)*;""")
 
 
 class _Statement(NamedTuple):

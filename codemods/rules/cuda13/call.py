@@ -31,6 +31,7 @@ from codemods.analysis.cuda13.table import Kind, Removal
 from codemods.analysis.cuda13.uses import Use, Uses, is_declared_at
 from codemods.model.change import Edit, Finding, Result
 from codemods.model.languages import CPP
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import code_of, occurrences
 from codemods.syntax.cpp.macros import macro_at
@@ -59,7 +60,7 @@ _LOCATIONS = {
         "device": "CU_MEM_LOCATION_TYPE_DEVICE",
     },
 }
-_DIRECTIVE = re.compile(r"\s*#\s*(?:define|undef|ifn?def)\s+")
+_DIRECTIVE = regex(r"\s*#\s*(?:define|undef|ifn?def)\s+")
 
 
 def check(tree: Tree) -> Iterator[Result]:

@@ -23,6 +23,7 @@ from collections.abc import Iterator
 from codemods.analysis.cuda13.table import FFT, Kind
 from codemods.analysis.cuda13.uses import Use, Uses
 from codemods.model.change import Edit, Result
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -38,8 +39,8 @@ from codemods.syntax.cpp.macros import macro_at
 
 from ._helpers import Helpers, Need
 
-_NEXT = re.compile(r"\b(?:case|default)\b|[{}]")
-_LEAVES = re.compile(r"[;{}:]\s*(?:break|return|throw|continue|goto)\b[^;]*;\s*\Z")
+_NEXT = regex(r"\b(?:case|default)\b|[{}]")
+_LEAVES = regex(r"[;{}:]\s*(?:break|return|throw|continue|goto)\b[^;]*;\s*\Z")
 
 
 def check(tree: Tree) -> Iterator[Result]:

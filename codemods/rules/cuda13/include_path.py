@@ -23,20 +23,21 @@ from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
 from codemods.model.change import Change, Result
 from codemods.model.languages import CMAKE, MAKE, PYTHON_LANGUAGES, SHELL
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
 _MESSAGE = "CUDA 13 keeps Thrust, CUB and libcu++ in include/cccl, where only nvcc looks"
 # A variable that is named for the toolkit, or an absolute path through it.
-_TOOLKIT = re.compile(
+_TOOLKIT = regex(
     r"(?i)(?:\x01[^\x02]*(?:cuda(?!nn)|nvcc|toolkit|ctk|conda)[^\x02]*(?<!_source_dir)\x02"
     r"|\A(?:-\w+=?)?/.*\bcuda[^/]*)/(?:\.\./|targets/[^/]+/)?include/?\Z"
     r"|\x01(?:CMAKE_)?CUDA(?:_?Toolkit)?_INC(?:LUDE)?(?:_DIR\w*|_PATH)?\x02\Z"
 )
-_CANDIDATE = re.compile(r"(?i)include|cuda\w*_inc")
-_BROUGHT = re.compile(r"(?i)cccl|thrust_create_target|(?:CUB|Thrust|libcudacxx)::")
-_COMPILES = re.compile(r"(?i)nvcc|\s-[co]\s")
-_BY_NVCC = re.compile(r"LANGUAGE\s+CUDA|CUDA_SOURCE_PROPERTY_FORMAT")
+_CANDIDATE = regex(r"(?i)include|cuda\w*_inc")
+_BROUGHT = regex(r"(?i)cccl|thrust_create_target|(?:CUB|Thrust|libcudacxx)::")
+_COMPILES = regex(r"(?i)nvcc|\s-[co]\s")
+_BY_NVCC = regex(r"LANGUAGE\s+CUDA|CUDA_SOURCE_PROPERTY_FORMAT")
 
 
 def check(tree: Tree) -> Iterator[Result]:

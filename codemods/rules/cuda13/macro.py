@@ -11,7 +11,6 @@ Example, with `--select cuda13`:
       | #ifdef THRUST
 """
 
-import re
 from collections.abc import Iterator
 
 from codemods.analysis.cuda13.cccl import Cccl
@@ -19,12 +18,13 @@ from codemods.analysis.cuda13.search import CCCL_NEEDLES
 from codemods.analysis.cuda13.uses import Uses
 from codemods.model.change import Finding
 from codemods.model.languages import CPP
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import code_of
 from codemods.syntax.cpp.macros import definitions_in
 
-_USE = re.compile(r"(?:ifn?def\s+|defined[\s(]+|#\s*(?:el)?if\s+|define\s+)(THRUST|CUB)\b")
+_USE = regex(r"(?:ifn?def\s+|defined[\s(]+|#\s*(?:el)?if\s+|define\s+)(THRUST|CUB)\b")
 
 
 def check(tree: Tree) -> Iterator[Finding]:

@@ -4,6 +4,7 @@ import re
 
 from codemods.analysis.instrument.macros import Macros
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.launches import Launch
@@ -19,8 +20,8 @@ from codemods.syntax.cpp.lexer import (
 from codemods.syntax.cpp.macros import macro_at
 from codemods.syntax.cpp.statements import previous_token
 
-_WHOLE_STATEMENT = re.compile(r"(?:\([^()]*\)|.*[;}])?\s*", re.S)
-_LABELS = re.compile(r"\s*(?:case\b|\w+\s*:)[^()]*")
+_WHOLE_STATEMENT = regex(r"(?:\([^()]*\)|.*[;}])?\s*", re.S)
+_LABELS = regex(r"\s*(?:case\b|\w+\s*:)[^()]*")
 
 
 def is_whole_macro(source: Source, launch: Launch) -> bool:

@@ -3,15 +3,16 @@
 import re
 from bisect import bisect_left
 
+from codemods.model.regex import Regex, regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.launches import Launch
 from codemods.syntax.cpp.lexer import closing, code_of
 from codemods.syntax.cpp.scopes import Scope
 
-_MUTATION = re.compile(r"\+\+|--|(?<![=!<>])=(?!=)")
-_STEPPED = re.compile(r"(\w+)\s*(?:\+\+|--|[-+]=)|(?:\+\+|--)\s*(\w+)")
-_GETTER = re.compile(
+_MUTATION = regex(r"\+\+|--|(?<![=!<>])=(?!=)")
+_STEPPED = regex(r"(\w+)\s*(?:\+\+|--|[-+]=)|(?:\+\+|--)\s*(\w+)")
+_GETTER = regex(
     r"(?i)value|view|get|at|front|back|\w*_cast|cudaStream_t|(?!.*(?:next|new|create|make|acquire|pool))\w*stream\w*"
 )
 
@@ -67,7 +68,7 @@ def _advances(graph: IncludeGraph, source: Source, receiver: str, name: str) -> 
     return False
 
 
-def _declaration(kind: str, variable: str) -> re.Pattern[str]:
+def _declaration(kind: str, variable: str) -> Regex:
     """Of a variable of this type and name."""
     return re.compile(rf"{kind}(?<!\w{kind})\b[\s&*>]*(?:const[\s&*]*)?{variable}\b")
 

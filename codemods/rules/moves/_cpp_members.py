@@ -8,6 +8,7 @@ from codemods.analysis.moves.table import Table, as_path
 from codemods.model.change import Finding
 from codemods.model.languages import CPP
 from codemods.model.moves import Kind, Move, words_in
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
 from codemods.syntax.cpp.heads import CLASS, name_parts
@@ -29,10 +30,10 @@ _STANDARD = frozenset(
     width write""".split()  # noqa: SIM905
 )
 _TYPE = r"((?:::)?\w+(?:::\w+)*)"
-_DECLARED = re.compile(
+_DECLARED = regex(
     rf"(?:_ptr|Ptr|optional|Optional)<\s*(?:const\s+)?{_TYPE}\s*>[\s&]*$|{_TYPE}(?:[\s&*]|\bconst\b)+$"
 )
-_MADE = re.compile(rf"\s*=\s*(?:new\s+|(?:std::)?make_(?:unique|shared)<)?{_TYPE}>?\s*[({{]")
+_MADE = regex(rf"\s*=\s*(?:new\s+|(?:std::)?make_(?:unique|shared)<)?{_TYPE}>?\s*[({{]")
 
 
 def cpp_sightings(tree: Tree) -> Iterator[Sighting | Finding]:

@@ -4,13 +4,14 @@ import re
 from collections import defaultdict
 
 from codemods.analysis.moves.python_names import PythonNames
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.python_imports import Alias, Dotted, Import, imports_of
 from codemods.syntax.python_outline import Statement, code_of, is_prose, statement_at
 from codemods.syntax.python_references import usage_of
 
 # What stands before a word in an f-string's field or in a string annotation.
-_CODE_IN_STRING = re.compile(r"""\{[^{}]*$|(?:[:\[,]|->)\s*["'][\w\[., |]*$""")
+_CODE_IN_STRING = regex(r"""\{[^{}]*$|(?:[:\[,]|->)\s*["'][\w\[., |]*$""")
 
 
 class Locals:

@@ -18,6 +18,7 @@ from codemods.analysis.moves.table import key_of
 from codemods.model.change import Finding, Result
 from codemods.model.languages import BINARY, CPP, PYTHON, may_be_linking
 from codemods.model.moves import Kind, Moves
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax import python_outline
@@ -25,7 +26,7 @@ from codemods.syntax.cpp.lexer import code_of
 
 from ._counting import counted
 
-_STRING = re.compile(r"""(["'])([\w.:/-]+)\1""")
+_STRING = regex(r"""(["'])([\w.:/-]+)\1""")
 _SCRIPTS = (".js", ".ts", ".java", ".kt", ".swift")
 
 

@@ -15,6 +15,7 @@ from codemods.analysis.nvtx.search_paths import SearchPaths
 from codemods.analysis.nvtx.usage import Usage, Want
 from codemods.analysis.toolkit import is_v3
 from codemods.model.change import Edit, Harmless, Place, Result, sort_edits
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -25,12 +26,12 @@ from codemods.syntax.cpp.scopes import Outline
 
 from ._outcome import EITHER, LOAD_REMEDY, ONLY_DL, needs_library
 
-_LOADER = re.compile(r"(?:::)?\b(?:dlopen|LoadLibrary(?:Ex)?[AW]?)\s*\(")
-_FILE = re.compile(
+_LOADER = regex(r"(?:::)?\b(?:dlopen|LoadLibrary(?:Ex)?[AW]?)\s*\(")
+_FILE = regex(
     r'"(?:[^"\s]*[/\\])?(?:libnvToolsExt\.(?:so[.\d]*|dylib)|(?i:nvToolsExt\d*(?:_1)?\.dll)|nvToolsExt\d\d_1)"'
 )
-_PRAGMA = re.compile(r'(?i)\s*comment\s*\(\s*lib\s*,\s*"[^"]*nvtoolsext')
-_RECEIVER = re.compile(r"\s*(?:[\w:]+[\s*]+)*([\w.>-]+)\s*=\s*(?:\(\w[\w\s]*\**\)\s*)?")
+_PRAGMA = regex(r'(?i)\s*comment\s*\(\s*lib\s*,\s*"[^"]*nvtoolsext')
+_RECEIVER = regex(r"\s*(?:[\w:]+[\s*]+)*([\w.>-]+)\s*=\s*(?:\(\w[\w\s]*\**\)\s*)?")
 
 
 def _mentions(source: Source, start: int, end: int) -> tuple[Place, ...]:

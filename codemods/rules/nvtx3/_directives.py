@@ -11,6 +11,7 @@ from codemods.analysis.toolkit import ROCM_MACRO, tests_of, v3_twin
 from codemods.build.files import BuildFiles
 from codemods.model.change import Edit
 from codemods.model.languages import CPP, MSBUILD
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_source_text
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import Group, conditionals_of, wrap
@@ -19,13 +20,13 @@ from codemods.syntax.cpp.nesting import outermost_scope
 
 _MISSING = '#error "NVTX was not found: put the CUDA toolkit\'s include folder on the include path"'
 _DEFINE_FOR_WINDOWS = "#ifndef {0}\n#define {0} /* NVTX3 includes windows.h. */\n#endif\n"
-_FOR_WINDOWS_H = re.compile(r"#[ \t]*define[ \t]+(NOMINMAX|NOGDI|WIN32_LEAN_AND_MEAN)\b")
+_FOR_WINDOWS_H = regex(r"#[ \t]*define[ \t]+(NOMINMAX|NOGDI|WIN32_LEAN_AND_MEAN)\b")
 PATH_MAX = (
     "#ifdef __linux__\n#include <linux/limits.h> /* In strict C, NVTX3 lacks PATH_MAX. */\n#endif\n"
 )
-_MIN_OR_MAX = re.compile(r"(?:std|>)::m(?:in|ax)\s*\(")
-_KNOWS_WINDOWS = re.compile(r"[Ww]indows\.h|NOMINMAX")
-_FOR_ROCM = re.compile(
+_MIN_OR_MAX = regex(r"(?:std|>)::m(?:in|ax)\s*\(")
+_KNOWS_WINDOWS = regex(r"[Ww]indows\.h|NOMINMAX")
+_FOR_ROCM = regex(
     r"hipify_python|hipify_torch|version\.hip|ROCM_HOME|IS_HIP_EXTENSION|_(?:rocm|ROCM)\b"
 )
 

@@ -12,6 +12,7 @@ from codemods.build.flags import role_of_flag
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word, reference
 from codemods.model.languages import CMAKE, MAKE
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
 from ._choice import Choices, if_found
@@ -29,7 +30,7 @@ from ._outcome import (
 _DL_SPELLINGS = ("-ldl", "dl", reference("CMAKE_DL_LIBS"))
 _LOOKS_FOR_IT = "this fails from CUDA 12.9 on; accept the library nvtx3interop here as well"
 _IF_EXISTS = "$<TARGET_NAME_IF_EXISTS:"
-_PATH = re.compile(r"""(?:-l:|[^=,"']*)libnvToolsExt[^,"']*""")
+_PATH = regex(r"""(?:-l:|[^=,"']*)libnvToolsExt[^,"']*""")
 
 
 class Libraries:

@@ -8,6 +8,7 @@ from codemods.analysis.nvtx.usage import Want
 from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Item, Role
 from codemods.model import languages
+from codemods.model.regex import Regex, regex
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import closing
 from codemods.syntax.shell import code_of
@@ -25,7 +26,7 @@ _PROBLEMS = {
     ),
 }
 _NEAR_BYTES = 1000
-_PART_OF_NAME = re.compile(r"(?i)nvt(?!oolsext|x)|(?<!nv)toolsext")
+_PART_OF_NAME = regex(r"(?i)nvt(?!oolsext|x)|(?<!nv)toolsext")
 _COPIED = "CUDA 12.9 removed the file that this copies, and NVTX3 needs none; remove the copy"
 _MATCHED = "this looks for the legacy library, and fails from CUDA 12.9 on; accept nvtx3interop too"
 
@@ -204,7 +205,7 @@ def _is_unrelated_probe(item: Item) -> bool:
     return item.role is Role.PROBED and not is_near
 
 
-def _is_compared(item: Item, pattern: re.Pattern[str]) -> bool:
+def _is_compared(item: Item, pattern: Regex) -> bool:
     others = (word for word in item.word.statement.words if word not in item.route)
     texts = (REFERENCE.sub("", word.text) for word in others if word.role is Role.MATCHED)
     return item.role is Role.MATCHED and any(map(pattern.search, texts))

@@ -8,21 +8,20 @@ from codemods.analysis.nvtx.names import Form
 from codemods.build.flow import Flow
 from codemods.build.model import CLOSE, OPEN, REFERENCE, Item, Role, Word
 from codemods.model import languages
+from codemods.model.regex import regex
 from codemods.syntax.cpp.lexer import closing
 from codemods.syntax.shell import code_of
 
 _MAX_FOLDERS = 4
-_PLAIN_FOLDER = re.compile(
+_PLAIN_FOLDER = regex(
     r"""(?:\$\(addprefix -L,\s*\$\(\w+\)\))"""
     r"""|(?:\$(?:ENV)?\{\w+\}|\$\(\w+\)|\$[A-Za-z_]|[\w/.+@"-])+"""
 )
-_TOOLKIT_FOLDER = re.compile(r"(?i)cuda|nv[tch]|toolkit|conda")
-_PLAIN_DRIVER = re.compile(
-    r"(?:.*/)?(?:g?cc|[gc]\+\+|gfortran|clang\+*|\x01C(?:C|XX)\x02)(?:-\d+)?"
-)
+_TOOLKIT_FOLDER = regex(r"(?i)cuda|nv[tch]|toolkit|conda")
+_PLAIN_DRIVER = regex(r"(?:.*/)?(?:g?cc|[gc]\+\+|gfortran|clang\+*|\x01C(?:C|XX)\x02)(?:-\d+)?")
 # NVIDIA's HPC compilers, and the wrappers around them, bring library folders of their own.
 _OWN_PATHS_DRIVER = r"(?:.*/)?(?:nvfortran|nvc\+*|pg\w+\+*|mpi\w+\+*|ftn)"
-_ADDS_TOOLKIT = re.compile(r"-cuda|-Mcuda|-acc")
+_ADDS_TOOLKIT = regex(r"-cuda|-Mcuda|-acc")
 # Each variable is a hint if the build names what sets it.
 _CMAKE_HINTS = {
     "CUDAToolkit": "${CUDAToolkit_LIBRARY_DIR}",

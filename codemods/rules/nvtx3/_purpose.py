@@ -6,6 +6,7 @@ from codemods.analysis.nvtx.mentions import Mention
 from codemods.analysis.nvtx.names import Form
 from codemods.build.model import Item, Role
 from codemods.model import languages
+from codemods.model.regex import regex
 
 _BY_ROLE = {
     Role.PRINTED: "a message",
@@ -17,8 +18,8 @@ _BY_ROLE = {
     Role.INCLUDE_PATH: "a folder",
 }
 _TEXT_LANGUAGES = (languages.OTHER_BUILD, languages.FOREIGN, languages.TEXT)
-_SENTENCE = re.compile(r"(?:(?<![\w/$.-])[A-Za-z]{2,}[,:.]? ){3}")
-_LINK_LINE = re.compile(
+_SENTENCE = regex(r"(?:(?<![\w/$.-])[A-Za-z]{2,}[,:.]? ){3}")
+_LINK_LINE = regex(
     r"(?<![\w-])-[lLo]|\b(?:nvcc|g?cc|CXX|NVCC|CC|FC|LD)\b|[gc]\+\+|(?i:link|ld_?flags)"
 )
 

@@ -10,6 +10,7 @@ from codemods.build.conditions import Platform, platforms_of
 from codemods.build.model import Item, Role, Word
 from codemods.build.python import PythonStatement
 from codemods.model.languages import STARLARK
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
@@ -39,7 +40,7 @@ _LOOSE_PATH = (
     "place, or libnvtx3interop.so if a library is needed"
 )
 _LINKED = (Form.NAME, Form.FLAG, Form.FILE)
-_KNOWS_WINDOWS = re.compile(Platform.WINDOWS.value + "|is_win", re.I)
+_KNOWS_WINDOWS = regex(Platform.WINDOWS.value + "|is_win", re.I)
 
 
 def in_python(tree: Tree, mention: Mention, items: list[Item]) -> Outcome | None:

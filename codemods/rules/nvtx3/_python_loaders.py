@@ -6,6 +6,7 @@ from codemods.analysis.nvtx.mentions import Mention
 from codemods.analysis.nvtx.names import LEGACY, Form, as_interop
 from codemods.build.python import PythonStatement
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.literals import PLACEHOLDER
 
@@ -21,7 +22,7 @@ _HELPER = '''def _nvtx_library(legacy, interop):
     except OSError:
         return interop
     return legacy'''
-_SIMPLE_LOAD = re.compile(
+_SIMPLE_LOAD = regex(
     r"(?:[\w.]+(?:: ?[\w.]+)? *= *|return +)?[\w.]*(?:CDLL|WinDLL|LoadLibrary|dlopen)\(.*\)[\w.]*"
 )
 

@@ -17,12 +17,13 @@ from collections.abc import Iterator
 from codemods.analysis.cmake_project import CMakeProject, readable_commands
 from codemods.model.change import Finding
 from codemods.model.languages import CMAKE, MAKE, OTHER_BUILD, SHELL, language_of
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
 from . import FINDS_TORCH
 
 _FIRST_WITHOUT_LEGACY = (2, 8)
-_PIN = re.compile(
+_PIN = regex(
     r"(?im)^[^#\n]*?(?:libtorch/cu\w+/libtorch[a-z\d-]*?-|\btorch==|set\s*\(\s*\w*torch_version\W{1,3}"
     r"|package\s*\(\s*Torch\s+(?=[\d.]+\s+EXACT))(\d+)\.(\d+)(?![\d.]*(?:\+|%2B)(?:cpu|rocm))"
 )

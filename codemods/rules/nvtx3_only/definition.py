@@ -26,6 +26,7 @@ from codemods.build.python import PythonStatement
 from codemods.build.readers import words_with
 from codemods.model.change import Change, Edit, Finding
 from codemods.model.languages import BUILD_LANGUAGES
+from codemods.model.regex import Regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
 
@@ -52,7 +53,7 @@ def check(tree: Tree) -> Iterator[Change | Finding]:
         yield from guarded(remove)(source)
 
 
-def _is_definition(flow: Flow, word: Word, pattern: re.Pattern[str]) -> bool:
+def _is_definition(flow: Flow, word: Word, pattern: Regex) -> bool:
     """The same name may also be a CMake option, which `cmake -D` sets."""
     is_option = re.search(r"(?i)cmake\W*$|CMAKE_COMMAND", word.command) and "FLAGS" not in word.text
     is_configured = re.search(
@@ -63,7 +64,7 @@ def _is_definition(flow: Flow, word: Word, pattern: re.Pattern[str]) -> bool:
     return bool(is_named and not is_option and (is_defined or is_configured or "-D" in word.text))
 
 
-def _removal(word: Word, pattern: re.Pattern[str]) -> list[Edit] | None:
+def _removal(word: Word, pattern: Regex) -> list[Edit] | None:
     """None where the macro is part of a longer word, or its option would take the next one."""
     statement = word.statement
     is_passed_on = re.search(r"""-X\w+["',\s]+$""", _text_before(word))

@@ -9,6 +9,7 @@ from codemods.analysis.instrument.conditions import all_of, condition_of, gpu_br
 from codemods.analysis.instrument.corpus import Corpus, if_readable
 from codemods.analysis.instrument.gpu_work import GpuWork
 from codemods.analysis.instrument.macros import DEVICE, Macros
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -20,8 +21,8 @@ from codemods.syntax.cpp.scopes import Scope
 from ._hosts import Hosts
 from ._wrappers import Work, fold_wrappers
 
-_LAMBDA_NAME = re.compile(r"(\w+)\s*=\s*\[")
-_POINTER_RESULT = re.compile(r"[^=]*?\(\s*[*&]\s*(?:\w+::)*(\w+)\s*\(")
+_LAMBDA_NAME = regex(r"(\w+)\s*=\s*\[")
+_POINTER_RESULT = regex(r"[^=]*?\(\s*[*&]\s*(?:\w+::)*(\w+)\s*\(")
 
 
 class Function(NamedTuple):

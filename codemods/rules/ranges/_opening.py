@@ -18,6 +18,7 @@ from codemods.model.change import Edit
 from codemods.model.languages import is_header
 from codemods.model.moves import words_in
 from codemods.model.prefixes import shared_length
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -28,7 +29,7 @@ from codemods.syntax.cpp.scopes import Scope
 from ._functions import Function
 
 PLACEHOLDERS = ("name", "label", "qualified_name", "variable", "category", "color", "colour")
-_NEEDS_NOTHING = re.compile(r"(?:const|variable|__\w+__)$|(?:nvtx3|raft|std)::")
+_NEEDS_NOTHING = regex(r"(?:const|variable|__\w+__)$|(?:nvtx3|raft|std)::")
 _LIBRARY_NAMESPACES = {"support::NVTXScopedRange": "tvm", "nvtxScopedRange": "Realm"}
 
 

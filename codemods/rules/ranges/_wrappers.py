@@ -3,7 +3,6 @@
 A range around a single launch says no more than the kernel's own name on the timeline does.
 """
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from codemods.analysis.instrument.error_readers import WAITS
 from codemods.analysis.instrument.gpu_work import GpuWork
 from codemods.analysis.instrument.guards import Guards
 from codemods.model.errors import Unreadable
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.heads import FUNCTION
@@ -33,17 +33,15 @@ _MAX_SETUP = 8
 _MAX_BRANCHES = 8
 # A file with this many folded wrappers is a layer of them, and its unused ones are no entry points.
 _LAYER = 10
-_LOOP = re.compile(r"(?:for|while)(?<!\wfor)\s*\((?!\s*(?:0|false)\s*\))")
-_LAMBDA = re.compile(r"[(,]\s*\[")
-_FLOW = re.compile(r"(?:if|switch|break|while|throw|using|typedef)\b|return\b[^(]*\Z")
-_VALIDATION = re.compile(r"(?:\w*(?i:assert)\w*|[A-Z\d_]*(?:CHECK|FATAL|THROW|ERR)[A-Z\d_]*)\b")
-_DIMENSION = re.compile(r"\w+\.[xyz]\s*=")
+_LOOP = regex(r"(?:for|while)(?<!\wfor)\s*\((?!\s*(?:0|false)\s*\))")
+_LAMBDA = regex(r"[(,]\s*\[")
+_FLOW = regex(r"(?:if|switch|break|while|throw|using|typedef)\b|return\b[^(]*\Z")
+_VALIDATION = regex(r"(?:\w*(?i:assert)\w*|[A-Z\d_]*(?:CHECK|FATAL|THROW|ERR)[A-Z\d_]*)\b")
+_DIMENSION = regex(r"\w+\.[xyz]\s*=")
 # A declaration or an assignment, as flattened text.
-_SETUP = re.compile(r"[\w:.\s*&\[\]]+=(?!=)|[\w:]+(?:< *>)?[\s*&]+\w")
-_OTHER_WORK = re.compile(
-    r"cu(?:da(?:Malloc|Free|Mem)|(?:blas|dnn|fft|rand|solver|sparse)[A-Z])\w*\s*\("
-)
-_DEFAULT_REPORT = re.compile(r"fprintf\(.*launch_error|auto&& launch_stream")
+_SETUP = regex(r"[\w:.\s*&\[\]]+=(?!=)|[\w:]+(?:< *>)?[\s*&]+\w")
+_OTHER_WORK = regex(r"cu(?:da(?:Malloc|Free|Mem)|(?:blas|dnn|fft|rand|solver|sparse)[A-Z])\w*\s*\(")
+_DEFAULT_REPORT = regex(r"fprintf\(.*launch_error|auto&& launch_stream")
 
 
 class _Call(NamedTuple):

@@ -13,6 +13,7 @@ from codemods.build.readers import statement_at
 from codemods.model.change import Change, Finding, Group
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, unreadable_finding
 from codemods.syntax.cmake import Command, commands_of
@@ -71,11 +72,11 @@ function(share_tvm_nvtx)
 endfunction()
 share_tvm_nvtx()"""
 
-_TVM_FOLDER = re.compile(
+_TVM_FOLDER = regex(
     r"(?i)(?:^|/)(?:(?:apache-|incubator-)?tvm(?:[-_](?:src|unity|fork|v?[\d.]+))?|relax)/?$"
     r"|\{(?:\w+_)?tvm(?:_(?:source|src|root|home|dir|path|checkout))*\}/?$"
 )
-_MAKES_TARGETS = re.compile(r"add_subdirectory|add_(?:library|executable|module)$")
+_MAKES_TARGETS = regex(r"add_subdirectory|add_(?:library|executable|module)$")
 
 
 def gate_embedders(

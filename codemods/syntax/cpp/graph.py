@@ -1,7 +1,6 @@
 """Which files of a project include which."""
 
 import posixpath
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,6 +9,7 @@ from itertools import chain
 
 from codemods.model.languages import CPP, may_be_cpp
 from codemods.model.prefixes import nearest
+from codemods.model.regex import Regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, by_path
 from codemods.syntax.cpp.conditionals import conditionals_of
@@ -115,7 +115,7 @@ class IncludeGraph:
             masks[bool(test(node))] |= self.bit(node)
         return files & masks[True]
 
-    def reaches_text(self, source: Source, pattern: re.Pattern[str]) -> bool:
+    def reaches_text(self, source: Source, pattern: Regex) -> bool:
         """Whether the pattern occurs in the file, or in a header that it reaches."""
 
         def holds_it(node: Node) -> object:

@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.syntax.cpp.lexer import flatten
 
 NAMESPACE, LINKAGE, CLASS, ENUM = "namespace", "linkage", "class", "enum"
@@ -14,15 +15,13 @@ _NOT_NAMES = frozenset(
     __cluster_dims__ __maxnreg__ _Pragma __pragma""".split()  # noqa: SIM905
 )
 _KEYWORDS = ("namespace", "extern", "enum", "class", "struct", "union")
-_ATTRIBUTE = re.compile(r"\[ *\]|\b(?:__attribute__|__declspec|alignas|__align__) *\( *\)")
-_NAMESPACE = re.compile(r"\b(inline\s+)?namespace\b([\w:\s]*)(?:\( *\)\s*)?$")
-_CLASS = re.compile(r"\b(enum(?:\s+(?:class|struct))?|class|struct|union)\b")
-_ACCESS = re.compile(r"p(?<!\wp)(?:ublic|rotected|rivate)\s*:(?!:)")
-_LONE_COLON = re.compile(r"(?<!:):(?!:)")
+_ATTRIBUTE = regex(r"\[ *\]|\b(?:__attribute__|__declspec|alignas|__align__) *\( *\)")
+_NAMESPACE = regex(r"\b(inline\s+)?namespace\b([\w:\s]*)(?:\( *\)\s*)?$")
+_CLASS = regex(r"\b(enum(?:\s+(?:class|struct))?|class|struct|union)\b")
+_ACCESS = regex(r"p(?<!\wp)(?:ublic|rotected|rivate)\s*:(?!:)")
+_LONE_COLON = regex(r"(?<!:):(?!:)")
 _QUALIFIED = r"(?:\w+\s*(?:< *>\s*)?::\s*)*"
-_CALLED = re.compile(
-    rf"(?<![\w~])({_QUALIFIED})(operator\b[^(]+|(?:~\s*)?\b\w+)\s*(?:< *>\s*)?\(", re.S
-)
+_CALLED = regex(rf"(?<![\w~])({_QUALIFIED})(operator\b[^(]+|(?:~\s*)?\b\w+)\s*(?:< *>\s*)?\(", re.S)
 
 
 class Head(NamedTuple):

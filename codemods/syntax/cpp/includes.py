@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text, as_source_text
 from codemods.syntax.cpp.conditionals import Conditionals, conditionals_of, negated, under_condition
 from codemods.syntax.cpp.lexer import (
@@ -16,10 +17,10 @@ from codemods.syntax.cpp.lexer import (
 )
 
 KEYWORDS = ("include", "import", "include_next")
-_HEADER_NAME = re.compile(r'<([^>\n]+)>|"([^"\n]+)"')
+_HEADER_NAME = regex(r'<([^>\n]+)>|"([^"\n]+)"')
 # A splice or a block comment carries a directive over the end of its line.
-_REST_OF_DIRECTIVE = re.compile(r"(?:[^\n/\\]+|/\*.*?(?:\*/|\Z)|\\\n|[/\\])*\n?", re.S)
-_MACRO_PATH = re.compile(r"[\w.+/-]*\.\w+")
+_REST_OF_DIRECTIVE = regex(r"(?:[^\n/\\]+|/\*.*?(?:\*/|\Z)|\\\n|[/\\])*\n?", re.S)
+_MACRO_PATH = regex(r"[\w.+/-]*\.\w+")
 
 
 class Include(NamedTuple):

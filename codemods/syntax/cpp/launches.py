@@ -1,8 +1,8 @@
 """CUDA's `kernel<<<…>>>(…)`."""
 
-import re
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.lexer import (
     closing,
@@ -15,8 +15,8 @@ from codemods.syntax.cpp.lexer import (
 )
 
 # Some formatters part the chevrons, and nvcc accepts that.
-_OPENING = re.compile(r"<< ?<(?!<)(?<!<<<<)")
-_IN_CONFIGURATION = re.compile(r"[(\[{;]|>> ?>(?=\s*\()")
+_OPENING = regex(r"<< ?<(?!<)(?<!<<<<)")
+_IN_CONFIGURATION = regex(r"[(\[{;]|>> ?>(?=\s*\()")
 _CONTROL = ("if", "for", "while", "switch", "else", "do", "return", "constexpr")
 
 

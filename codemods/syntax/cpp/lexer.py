@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 
 WORD = r"[A-Za-z0-9_$\x80-\xff]"
@@ -17,7 +18,7 @@ WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678
 ).decode("latin-1")
 
 # Each alternative starts with a literal character, which lets `re` skip the code between them.
-_OPAQUE = re.compile(
+_OPAQUE = regex(
     r"""(
       //[^\n]*(?:(?<=\\)\n[^\n]*)*
     | /\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?
@@ -28,12 +29,12 @@ _OPAQUE = re.compile(
     )""",
     re.X | re.S | re.A,
 )
-_DIRECTIVE = re.compile(r"#[ \t]*(\w*)[^\n]*")
+_DIRECTIVE = regex(r"#[ \t]*(\w*)[^\n]*")
 _SPACE = " \t\n\f\v"
-_NOT_SPACE = re.compile(f"[^{_SPACE}]")
-_BRACKET = re.compile(r"[()\[\]{}]")
+_NOT_SPACE = regex(f"[^{_SPACE}]")
+_BRACKET = regex(r"[()\[\]{}]")
 # One character class at the start lets `re` skip the text between brackets.
-_NESTING = re.compile(r"[-()\[\]{}<>](?:(?<=-)>|(?<=<)<|(?<=[<>])=|(?<!-))")
+_NESTING = regex(r"[-()\[\]{}<>](?:(?<=-)>|(?<=<)<|(?<=[<>])=|(?<!-))")
 
 
 class Directive(NamedTuple):

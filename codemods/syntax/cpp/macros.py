@@ -4,10 +4,11 @@ import re
 from bisect import bisect_right
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.lexer import Directive, code_of, directives_of
 
-_DEFINITION = re.compile(r"\s+(\w+)(?:\(([^)]*)\))?")
+_DEFINITION = regex(r"\s+(\w+)(?:\(([^)]*)\))?")
 
 
 class Macro(NamedTuple):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.syntax.cpp.heads import (
     CLASS,
     ENUM,
@@ -36,10 +37,10 @@ _KEYWORDS = frozenset(
     mutable thread_local register explicit operator template co_return co_await co_yield and or not
     class struct union enum __device__ __host__ __shared__""".split()  # noqa: SIM905
 )
-_QUALIFIED = re.compile(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
-_DECLARATOR_END = re.compile(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
-_REMARK = re.compile(r"[};\s]*//")  # on a line of its own, or after a closing brace
-_ACCESS = re.compile(r"\b(public|protected|private)\s*:(?!:)")
+_QUALIFIED = regex(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
+_DECLARATOR_END = regex(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
+_REMARK = regex(r"[};\s]*//")  # on a line of its own, or after a closing brace
+_ACCESS = regex(r"\b(public|protected|private)\s*:(?!:)")
 _WINDOW = 512
 # These are matched against flattened text.
 _EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"

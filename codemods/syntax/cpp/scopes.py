@@ -7,6 +7,7 @@ from functools import cached_property
 
 from codemods.model.errors import Unreadable
 from codemods.model.limits import check_nesting
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import Group, conditionals_of
 from codemods.syntax.cpp.heads import CLASS, FUNCTION, LINKAGE, NAMESPACE, Head, read_head
@@ -16,12 +17,12 @@ from codemods.syntax.cpp.macros import Macro
 # Finds the definition of a macro that the file uses.
 MacroFinder = Callable[[str], Macro | None]
 
-_MACRO_LINE = re.compile(
+_MACRO_LINE = regex(
     # The lookahead takes the indent for good, or each blanked comment would be walked back.
     r"\n(?=([ \t]*))\1(?P<name>[A-Z_][A-Z0-9_]+)\b(?:\((?P<arguments>[^()\n]*)\))?;?[ \t]*(?=\n|\Z)"
 )
-_SCOPE_MACRO = re.compile(r"NAMESPACE|BEGIN|END|OPEN|CLOSE|START|(?<![A-Z])NS(?![A-Z])")
-_MACRO_USE = re.compile(r"\b([A-Z_][A-Z0-9_]+)\b(?:\(([^()]*)\))?")
+_SCOPE_MACRO = regex(r"NAMESPACE|BEGIN|END|OPEN|CLOSE|START|(?<![A-Z])NS(?![A-Z])")
+_MACRO_USE = regex(r"\b([A-Z_][A-Z0-9_]+)\b(?:\(([^()]*)\))?")
 _MAX_EXPANSIONS = 4
 _MAX_HEAD = 16384
 

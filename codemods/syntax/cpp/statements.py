@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
@@ -12,16 +13,16 @@ from codemods.syntax.cpp.lexer import closing, code_of, skip_space, statements_o
 from codemods.syntax.cpp.macros import macro_at
 from codemods.syntax.cpp.scopes import Outline, Scope
 
-_PUNCTUATION = re.compile(r"[({;}]")
-_ELSE = re.compile(r"else\b\s*")
-_COMPOUND = re.compile(r"\{|(?:if|for|while|switch)\b")
+_PUNCTUATION = regex(r"[({;}]")
+_ELSE = regex(r"else\b\s*")
+_COMPOUND = regex(r"\{|(?:if|for|while|switch)\b")
 # A macro that brings its own `;` stands alone on its line, and the next line starts afresh.
-_BARE_MACRO = re.compile(r"[A-Z][A-Z\d_]+\b *(?:\((?:[^();]|\([^();]*\))*\))?(?= *\n\s*[\w}])")
-_CALL_END = re.compile(r"[\s)]*;")
-_BLOCK_END = re.compile(r"\}|break\b")
-_NOT_RUN = re.compile(r"else\b|;|while\s*\(\s*(?:0|false)\s*\)")
-_BREAKABLE = re.compile(r"(?:(?:case\b[^;{}]*?|\w+\s*):\s*)*(?:switch|for|while|do)\b")
-_STRUCTURE = re.compile(
+_BARE_MACRO = regex(r"[A-Z][A-Z\d_]+\b *(?:\((?:[^();]|\([^();]*\))*\))?(?= *\n\s*[\w}])")
+_CALL_END = regex(r"[\s)]*;")
+_BLOCK_END = regex(r"\}|break\b")
+_NOT_RUN = regex(r"else\b|;|while\s*\(\s*(?:0|false)\s*\)")
+_BREAKABLE = regex(r"(?:(?:case\b[^;{}]*?|\w+\s*):\s*)*(?:switch|for|while|do)\b")
+_STRUCTURE = regex(
     r"[{};]|(?:else|do|try)\b|(?:case\b[^;{}]*?|default\s*)(?<!:):(?!:)"
     r"|(?P<head>if(?:\s+constexpr)?|switch|for|while|catch)\s*\("
 )
