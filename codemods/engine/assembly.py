@@ -76,6 +76,8 @@ def _run(tree: DiskTree, rules: Sequence[Rule]) -> list[Result]:
             continue
         idle = family.idle_rules(tree) if hasattr(family, "idle_rules") else ()
         busy = (rule for rule in group if rule not in idle)
+        if not idle:
+            _start_searches(tree, name)
         own = [result for rule in busy for result in _results_of(rule, tree, rule in rules)]
         results += own
         # A mention may belong to a rule that was not selected, so only a whole family answers.
@@ -83,6 +85,20 @@ def _run(tree: DiskTree, rules: Sequence[Rule]) -> list[Result]:
             mentions = family.mentions(tree)
             results += [finding._replace(rule=name) for finding in unclaimed(mentions, own)]
     return results
+
+
+def _start_searches(tree: DiskTree, name: str) -> None:
+    """git can use the other cores while this process imports the rules and runs them."""
+    family = load_family(name)
+    if hasattr(family, "start_searches"):
+        family.start_searches(tree)
+    if follower := _follower_of(tree, name):
+        follower.start_advice(tree)
+
+
+def _follower_of(tree: DiskTree, name: str) -> ModuleType | None:
+    is_off = name in FOLLOW_UPS and FOLLOW_UPS[name] not in tree.options.families
+    return load_family(FOLLOW_UPS[name]) if is_off else None
 
 
 def _results_of(rule: Rule, tree: DiskTree, is_selected: bool) -> Iterator[Result]:
@@ -104,10 +120,9 @@ def _is_relevant(tree: DiskTree, family: ModuleType) -> bool:
 
 
 def _follow_ups(tree: DiskTree, changes: Sequence[Change]) -> Iterator[Note]:
-    changed = set(map(family_of, {change.rule for change in changes}))
-    for name, follower in FOLLOW_UPS.items():
-        if name in changed and follower not in tree.options.families:
-            yield from load_family(follower).advice(tree)
+    for name in FOLLOW_UPS.keys() & map(family_of, {change.rule for change in changes}):
+        if follower := _follower_of(tree, name):
+            yield from follower.advice(tree)
 
 
 def _ignored_new_files(tree: DiskTree, files: Sequence[FileChange]) -> Iterator[Note]:

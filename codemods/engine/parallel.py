@@ -21,7 +21,10 @@ def cores() -> int:
 
 
 def map_files(
-    work: Callable[[File], T], files: Sequence[File], progress: Progress | None
+    work: Callable[[File], T],
+    files: Sequence[File],
+    progress: Progress | None,
+    before_forking: Callable[[], None] = lambda: None,
 ) -> list[T]:
     """`work` of each file, in order."""
     results: list[T] = []
@@ -41,6 +44,7 @@ def map_files(
         if expected >= WORTH_FORKING_SECONDS and _can_fork():
             from codemods.engine.pool import map_in_pool
 
+            before_forking()
             map_in_pool(work, files[len(results) :], cores(), keep)
             break
         keep(work(files[len(results)]))

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import closing, suppress
 from typing import TYPE_CHECKING
 
 from codemods.engine.project import Project
@@ -10,10 +11,11 @@ from codemods.engine.scope import Scope
 from codemods.model.errors import Unreadable
 from codemods.model.options import Options
 from codemods.model.plan import Plan
-from codemods.rules import Rule, load_family
+from codemods.rules import FAMILIES, Rule, load_family
 
 if TYPE_CHECKING:
     from codemods.engine.parallel import Progress
+    from codemods.engine.tree import DiskTree
 
 
 def make_plan(
@@ -35,20 +37,33 @@ def make_plan(
     from codemods.engine.tree import DiskTree
 
     needles = {needle for name in options.families for needle in load_family(name).needles(options)}
-    # The search runs while the imports go on.
-    tree = DiskTree(project, options, sorted(needles), progress, scope)
+    with closing(DiskTree(project, options, sorted(needles), progress, scope)) as tree:
+        # The search runs while the imports go on.
+        from codemods.engine.assembly import assemble
 
-    from codemods.engine.assembly import assemble
+        _load_rules_meanwhile(tree, rules)
+        return assemble(tree, rules, scope, relevant)
 
-    return assemble(tree, rules, scope, relevant)
+
+def _load_rules_meanwhile(tree: "DiskTree", rules: Sequence[Rule]) -> None:
+    """The first hits show a family that will run, long before a large search is over."""
+    for path in tree.early_hits():
+        with suppress(Unreadable):
+            if family := _family_for(tree.project, path, tree.options):
+                for rule in (each for each in rules if each.family == family):
+                    rule.load()
+                return
 
 
 def _is_relevant(project: Project, path: str, options: Options) -> bool:
-    if os.path.isdir(project.absolute(path)):
-        return True
     try:
-        source = read_source(project, path)
+        return os.path.isdir(project.absolute(path)) or bool(_family_for(project, path, options))
     except Unreadable:
         return True
-    families = map(load_family, options.families)
-    return bool(source and any(family.is_relevant(source, options) for family in families))
+
+
+def _family_for(project: Project, path: str, options: Options) -> str | None:
+    """The first of the selected families that the file concerns."""
+    source = read_source(project, path)
+    names = (name for name in FAMILIES if name in options.families)
+    return next((n for n in names if source and load_family(n).is_relevant(source, options)), None)

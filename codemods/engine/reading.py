@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from codemods.engine.project import Project, relative
 from codemods.model.errors import Unreadable
-from codemods.model.languages import language_of_text
+from codemods.model.languages import language_by_name
 from codemods.model.limits import MAX_FILE_BYTES
 from codemods.model.source import Source
 
@@ -58,7 +58,7 @@ def source_of(path: str, data: bytes, read_only: str = "") -> Source:
         order = "utf-16-be" if data[0] in (0, 0xFE) else "utf-16-le"
         data = data.decode(order, "replace").encode()
         read_only = "it is UTF-16; save it as UTF-8 and run again"
-    return Source(path, data, language_of_text(path, data), read_only)
+    return Source(path, data, language_by_name(path) or "", read_only)
 
 
 def link_target(project: Project, path: str) -> str | None:

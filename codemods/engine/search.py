@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, partial
 from itertools import groupby
 
@@ -14,6 +14,8 @@ from codemods.engine.listing import IndexLister, Listing, walk
 from codemods.engine.project import Project
 from codemods.engine.reading import is_missing, pieces_of
 from codemods.model.errors import MigrationError
+from codemods.model.languages import may_be_cpp
+from codemods.model.regex import regex
 
 # Reading a few files here beats starting git a second time.
 _FEW = 200
@@ -21,6 +23,9 @@ _MAX_GROUPS = 10
 _PATHS_PER_COMMAND = 100
 _PLAIN_OUTPUT = ("-z", "--text", "--no-color", "--no-full-name", "--no-recurse-submodules")
 _NOT_FOUND_IS_FINE = (0, 1)
+# A short needle turns up by chance in base64, such as the pictures in a notebook.
+_NOT_IN_BASE64 = "(?![a-z0-9+/]{200})"
+_ROWS_OF_FILE = regex(r"([^\0]*)\0(.*\n(?:\1\0.*\n)*)")
 
 
 class Search:
@@ -29,6 +34,7 @@ class Search:
     def __init__(self, project: Project) -> None:
         self._project = project
         self._lister = None
+        self._started: list[Git] = []
         if project.repository:
             with contextlib.suppress(GitMissing):
                 self._lister = IndexLister(project.root)
@@ -58,24 +64,51 @@ class Search:
             running = self._grep(needles, *flags)
         return cache(partial(self._finish, needles, running))
 
-    def lines(self, pattern: str, suffixes: Collection[str]) -> dict[str, str]:
-        """The lines that match, by each file with such a suffix that git can search."""
-        if not self._lister or not suffixes:
-            return {}
+    def early_hits(self) -> Iterator[str]:
+        """What the first search finds, for as long as it runs."""
+        return self._started[0].early_paths() if self._started else iter(())
+
+    def cancel(self) -> None:
+        """Stop the searches whose results were never asked for."""
+        for git in self._started:
+            git.cancel()
+
+    @cached_property
+    def cpp_files(self) -> list[str]:
+        """The files whose names leave room for C++."""
+        return list(filter(may_be_cpp, self.listing.files))
+
+    def start_lines(self, pattern: str) -> Callable[[], dict[str, str]]:
+        """The result has the lines that match, by each of `cpp_files` that git can search."""
+        if not self._lister:
+            return dict
+        endings = {path[path.rfind(".") :] for path in self.cpp_files}
+        suffixes = tuple(each for each in endings if re.fullmatch(r"\.\w+", each))
+        others = [path for path in self.cpp_files if not path.endswith(suffixes)]
+        named = others[:_PATHS_PER_COMMAND]
+        paths = [*(f"*{suffix}" for suffix in suffixes), *(f":(literal){path}" for path in named)]
         # A `#` beside a NUL may be in UTF-16, which git does not decode.
         query = ("--no-line-number", "--no-column", "-P", f"-e{pattern}", r"-e#\x00", "--")
-        globs = (f"*{suffix}" for suffix in suffixes)
+        if not paths:
+            return dict
+        running = self._start("grep", *_PLAIN_OUTPUT, *query, *paths)
+        return cache(partial(self._finish_lines, running, others[len(named) :]))
+
+    def _finish_lines(self, running: Git, left_out: list[str]) -> dict[str, str]:
         try:
-            running = Git(self._project.root, "grep", *_PLAIN_OUTPUT, *query, *globs)
-            output = running.output(success=_NOT_FOUND_IS_FINE)
+            output = running.output(success=_NOT_FOUND_IS_FINE).decode("latin-1")
         except MigrationError:
             return {}
-        searched = self.listing.files.keys() - {*self.listing.unindexed, *self.listing.sparse}
-        endings = tuple(suffixes)
-        lines = {path: "" for path in searched if path.endswith(endings)}
-        for path, rows in groupby(re.findall(rb"([^\0]*)\0(.*\n)", output), lambda row: row[0]):
-            lines[os.fsdecode(path)] = b"".join(line for _, line in rows).decode("latin-1")
+        lines = dict.fromkeys(self.cpp_files, "")
+        for name, rows in _ROWS_OF_FILE.findall(output):
+            lines[os.fsdecode(name.encode("latin-1"))] = rows.replace(f"\n{name}\0", "\n")
+        for path in (*self.listing.unindexed, *self.listing.sparse, *left_out):
+            lines.pop(path, None)
         return {} if running.errors else {p: text for p, text in lines.items() if "\0" not in text}
+
+    def _start(self, *arguments: str) -> Git:
+        self._started.append(Git(self._project.root, *arguments))
+        return self._started[-1]
 
     def _grep(self, needles: Collection[str], *flags: str, paths: Collection[str] = ()) -> Git:
         # PCRE skips fastest over text if all the alternatives of a pattern start alike.
@@ -84,9 +117,9 @@ class Search:
         # In UTF-16 a NUL stands between the letters, in either byte order.
         groups += [["\0" + "\0".join(each[1:] or each) for each in group] for group in groups]
         patterns = (_any_of(sorted(group)).replace("\0", r"\x00") for group in groups)
-        query = ("-P", *(f"-e(?i){pattern}" for pattern in patterns))
+        query = ("-P", *(f"-e(?i){pattern}{_NOT_IN_BASE64}" for pattern in patterns))
         only = (f":(literal){path}" for path in paths)
-        return Git(self._project.root, "grep", "-l", *_PLAIN_OUTPUT, *flags, *query, "--", *only)
+        return self._start("grep", "-l", *_PLAIN_OUTPUT, *flags, *query, "--", *only)
 
     def _finish(self, needles: Collection[str], running: Git | None) -> list[str]:
         listing = self.listing
@@ -131,9 +164,10 @@ def _any_of(words: list[str]) -> str:
     """Sorted words share their first letters, since PCRE tries each alternative in turn."""
     if "" in words:
         return ""
+    if start := os.path.commonprefix(words):  # noqa: RUF071
+        return re.escape(start) + _any_of([word[len(start) :] for word in words])
     groups = groupby(words, lambda word: word[0])
-    options = [re.escape(first) + _any_of([word[1:] for word in rest]) for first, rest in groups]
-    return options[0] if len(options) == 1 else f"(?:{'|'.join(options)})"
+    return f"(?:{'|'.join(_any_of(list(group)) for _, group in groups)})"
 
 
 def _link_target(project: Project, path: str) -> str | None:

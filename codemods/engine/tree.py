@@ -3,7 +3,6 @@
 import contextlib
 import copy
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cached_property
@@ -17,7 +16,7 @@ from codemods.engine.reading import is_missing, link_target, read_source, source
 from codemods.engine.scope import Scope
 from codemods.engine.search import Search
 from codemods.model.errors import MigrationError, Unreadable
-from codemods.model.languages import language_of, may_be_cpp
+from codemods.model.languages import CPP, language_by_name, language_of, may_be_cpp
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -60,12 +59,22 @@ class DiskTree:
         # Each repository that this view covers, by the prefix of its paths.
         self._searches = {"": self._own}
         self._hits: dict[tuple[str, tuple[str, ...]], Callable[[], list[str]]] = {}
+        self._lines: dict[tuple[str, str], Callable[[], dict[str, str]]] = {}
+        self._ahead: list[tuple[str, ...]] = []
         self._sources: dict[str, Source | None] = {}
         self._shared: dict[object, Any] = {}
         lowered = {needle.lower() for needle in needles}
         self.needles = tuple(n for n in sorted(lowered) if not any(m in n for m in lowered - {n}))
         if needles:
             self._start(self.needles)
+
+    def early_hits(self) -> Iterator[str]:
+        """Files that hold a needle, for as long as the search is running."""
+        return self._own.early_hits()
+
+    def close(self) -> None:
+        for search in vars(self).get("with_submodules", self)._searches.values():
+            search.cancel()
 
     @cached_property
     def paths(self) -> Collection[str]:
@@ -206,28 +215,40 @@ class DiskTree:
     def find(
         self, needles: Collection[str], languages: Collection[str] | None = None
     ) -> list[Source]:
-        lowered = tuple(dict.fromkeys(needle.lower() for needle in needles))
-        is_searched = all(any(known in needle for known in self.needles) for needle in lowered)
-        paths = self._candidates(self.needles if is_searched else lowered) if lowered else []
+        lowered = _lowered(needles)
+        searched = self._search_for(lowered)
+        paths = self._candidates(searched) if lowered else []
         sources = filter(None, (self._read_as(path, languages) for path in paths))
-        if not is_searched or lowered == self.needles:
+        if lowered == searched:
             return list(sources)
         encoded = list(map(os.fsencode, lowered))
         return [s for s in sources if any(needle in s.lowered for needle in encoded)]
 
-    def directives(self, pattern: str, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-        endings = {path[path.rfind(".") :] for path in paths}
-        suffixes = [each for each in endings if re.fullmatch(r"\.\w+", each)]
-        known = {
-            prefix + path: text
-            for prefix, search in self._searches.items()
-            for path, text in search.lines(pattern, suffixes).items()
-        }
-        for path in paths:
-            if path in known:
-                yield path, known[path]
-            elif source := self.read(path):
-                yield path, source.text
+    def will_find(self, needles: Collection[str]) -> None:
+        self._ahead.append(self._search_for(_lowered(needles)))
+        self._start(self._ahead[-1])
+
+    def _search_for(self, needles: tuple[str, ...]) -> tuple[str, ...]:
+        """The needles of a search that is sure to find these, and that was started if one was."""
+        for known in (self.needles, *self._ahead):
+            if all(any(each in needle for each in known) for needle in needles):
+                return known
+        return needles
+
+    def directives(self, pattern: str) -> Iterator[tuple[str, str]]:
+        self.will_read_directives(pattern)
+        for prefix, search in self._searches.items():
+            known = self._lines[prefix, pattern]()
+            for path in search.cpp_files:
+                if path not in known and (source := self.read(prefix + path)):
+                    yield source.path, source.text
+                elif text := known.get(path):
+                    yield prefix + path, text
+
+    def will_read_directives(self, pattern: str) -> None:
+        for prefix, search in self._searches.items():
+            if (prefix, pattern) not in self._lines:
+                self._lines[prefix, pattern] = search.start_lines(pattern)
 
     def _start(self, needles: tuple[str, ...]) -> None:
         for prefix, search in self._searches.items():
@@ -239,8 +260,10 @@ class DiskTree:
         return sorted(at + path for at in self._searches for path in self._hits[at, needles]())
 
     def _read_as(self, path: str, languages: Collection[str] | None) -> Source | None:
-        by_name = None if path.endswith(".inc") else language_of(path)
+        by_name = language_by_name(path)
         if by_name and languages is not None and by_name not in languages:
+            return None
+        if languages and set(languages) == {CPP} and not may_be_cpp(path):
             return None
         source = self.read(path)
         if not source or (languages is not None and source.language not in languages):
@@ -261,12 +284,20 @@ class DiskTree:
         return result
 
     def map(self, work: Callable[[File], Iterable[T]], files: Sequence[File]) -> Iterator[T]:
-        # A forked worker cannot collect what git is still finding for this process.
-        for finish in (lambda: self.paths, *self._hits.values()):
-            finish()
         # A worker has its own record of the files that it could not read.
-        outcomes = map_files(lambda file: (list(work(file)), self.refused), files, self._progress)
+        outcomes = map_files(
+            lambda file: (list(work(file)), self.refused), files, self._progress, self._wait_for_git
+        )
         for results, refused in outcomes:
             if refused is not self.refused:
                 self.refused |= refused
             yield from results
+
+    def _wait_for_git(self) -> None:
+        """A forked worker cannot collect what git is still finding for this process."""
+        for finish in (lambda: self.paths, *self._hits.values(), *self._lines.values()):
+            finish()
+
+
+def _lowered(needles: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(needle.lower() for needle in needles))

@@ -107,6 +107,12 @@ def language_of(path: str, first_bytes: bytes = b"") -> str | None:
     return SHELL if is_script else language
 
 
+def language_by_name(path: str) -> str | None:
+    """The language, if no text could say otherwise."""
+    is_plain = "." in path.rpartition("/")[2] and not path.endswith(".inc")
+    return language_of(path) if is_plain else None
+
+
 def language_of_text(path: str, data: bytes) -> str:
     return _language_of_text(path, data) or (BINARY if b"\0" in data else TEXT)
 

@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import Any, TypeVar
 
 from codemods.model.change import Change, Edit, Finding, Group, Place
-from codemods.model.languages import BINARY
+from codemods.model.languages import BINARY, language_of_text
 
 T = TypeVar("T")
 UTF8_BOM = b"\xef\xbb\xbf"
@@ -31,17 +31,23 @@ class Source:
     So rules never meet an encoding or a line end. `edit` maps their offsets back to `data`.
     """
 
-    def __init__(self, path: str, data: bytes, language: str, read_only: str = "") -> None:
+    def __init__(self, path: str, data: bytes, language: str = "", read_only: str = "") -> None:
         self.path = path
-        self.language = language
+        if language:
+            self.language = language
         self.read_only = read_only  # why the file cannot be written, and the remedy
         self._bom = len(UTF8_BOM) if data.startswith(UTF8_BOM) else 0
         self.text = data[self._bom :].decode("latin-1")
-        self._has_returns = language != BINARY and "\r" in self.text
+        self._has_returns = "\r" in self.text and self.language != BINARY
         if self._has_returns:
             self.data = data
             self.text = self.text.replace("\r\n", "\n").replace("\r", "\n")
         self._derived: dict[object, Any] = {}
+
+    @cached_property
+    def language(self) -> str:
+        """Where the name does not tell, the text is examined, and only if someone asks."""
+        return language_of_text(self.path, self.data)
 
     @cached_property
     def data(self) -> bytes:

@@ -63,11 +63,17 @@ class Tree(Protocol):
     ) -> list[Source]:
         """The files that hold one of the needles, in any letter case."""
 
-    def directives(self, pattern: str, paths: Sequence[str]) -> Iterator[tuple[str, str]]:
-        """Each path with its lines that match, at least. That is far quicker than reading it.
+    def will_find(self, needles: Collection[str]) -> None:
+        """Start the search for a later `find`, so that it runs beside other work."""
+
+    def directives(self, pattern: str) -> Iterator[tuple[str, str]]:
+        """The lines that match, at least, by each path that may be C++. That beats reading them.
 
         The pattern starts with `#`, and means the same to Python and to PCRE.
         """
+
+    def will_read_directives(self, pattern: str) -> None:
+        """Start the search for a later `directives`."""
 
     def shared(self, analyse: Callable[["Tree"], T]) -> T:
         """`analyse(self)`, computed once for all rules."""

@@ -78,7 +78,7 @@ def test_directives_come_from_every_kind_of_file(tmp_path):
         git(tmp_path, "config", setting, "true")
     tree = tree_of(write(tmp_path, {"untracked.cc": line}))
 
-    found = dict(tree.directives("#include", list(tree.paths)))
+    found = dict(tree.directives("#include"))
 
     assert {path for path, text in found.items() if line[:-1] in text} == {*saved, "untracked.cc"}
     assert found["plain.cc"] == line

@@ -8,7 +8,7 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.lexer import occurrences
 
-from .table import REMOVALS
+from .table import REMOVALS, Kind
 
 _PLAIN = [each.name for each in REMOVALS if not each.name.startswith(("cub:", "cub/", "thrust"))]
 CCCL_NEEDLES = ["thrust", "cub/", "<cuda/", "cooperative_groups"]
@@ -16,6 +16,11 @@ CCCL_NEEDLES = ["thrust", "cub/", "<cuda/", "cooperative_groups"]
 NEEDLES = [
     *(re.sub("^cuda(?=[A-Z])", "", name) for name in _PLAIN),
     *("cub:", "namespace cub", "= cub;", "cub/", "thrust"),
+]
+# A search is as quick as a plain one if its needles start alike. The struct stands for rare fields.
+LIKELY_NEEDLES = [
+    *(e.name for e in REMOVALS if e.kind is not Kind.FIELD and e.name.lower().startswith("cu")),
+    *("cudaDeviceProp", "cudaGetDeviceProp", "clockRate", "gencode", "cuda/std/", *CCCL_NEEDLES),
 ]
 ARCHITECTURE_NEEDLES = ["sm_", "compute_", "cuda_arch", "cudaarchs", "gencode", "select_nvcc_arch"]
 CCCL_HEADER = regex(r"(?:thrust|cub)/|cuda/(?:std/)?\w+$|cooperative_groups[./]")

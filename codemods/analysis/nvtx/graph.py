@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
 from codemods.build.files import BuildFiles
-from codemods.model.languages import CPP, UNIT_SUFFIXES, is_unit, language_of, may_be_cpp
+from codemods.model.languages import CPP, UNIT_SUFFIXES, is_unit, language_of
 from codemods.model.prefixes import folders_of, nearest
 from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text
@@ -15,6 +15,11 @@ from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 
 _INCLUDE = regex(r'#[ \t]*(?:include|import)[ \t]*([<"])([^>"\n]+)')
+_INCLUDE_OF_UNIT = (
+    r'#[ \t]*(?:include|import)[ \t]*[<"].*\.(?i:'
+    + "|".join(map(re.escape, UNIT_SUFFIXES))
+    + ')[>"]'
+)
 _INCLUDE_PATHS = regex(r"(?:-I ?|include_directories ?\()((?<=\()[^()]*|(?:\$\(\w+\)|[\w${}./-])+)")
 _TEMPLATE_SUFFIXES = (".in", ".cmake", ".tpl")
 # A project's file of one of these names is seldom what an angled include means.
@@ -23,14 +28,31 @@ _SYSTEM_HEADER = regex(
 )
 
 
-def _spelled_in(text: str) -> list[tuple[str, str, int]]:
-    """Each path, delimiter and offset. An include in a comment does no harm, so none is lexed."""
-    found = _INCLUDE.finditer(text)
-    return [(as_display_text(m[2]).replace("\\", "/"), m[1], m.start()) for m in found]
+def _spelled_in(text: str) -> list[tuple[str, str]]:
+    """Each delimiter and path. An include in a comment does no harm, so none is lexed."""
+    found = _INCLUDE.findall(text)
+    if text.isascii() and "\\" not in text:
+        return found
+    return [(delimiter, as_display_text(path).replace("\\", "/")) for delimiter, path in found]
 
 
-def _includes_in(source: Source) -> list[tuple[str, str, int]]:
+def _includes_in(source: Source) -> list[tuple[str, str]]:
     return _spelled_in(source.text) if source.language == CPP else []
+
+
+def _end_of_includes(source: Source) -> int:
+    """An offset at or past the last include."""
+    return max(source.text.rfind("include"), source.text.rfind("import"), 0)
+
+
+def _may_open_scope(text: str) -> bool:
+    return "{" in text or "NAMESPACE" in text or "BEGIN" in text
+
+
+def will_ask_for_includers(tree: Tree, paths: Collection[str]) -> None:
+    if paths:
+        are_units = all(map(is_unit, paths))
+        tree.will_read_directives(_INCLUDE_OF_UNIT if are_units else _INCLUDE.pattern)
 
 
 class LikelyGraph(IncludeGraph):
@@ -83,20 +105,24 @@ class LikelyGraph(IncludeGraph):
 
     @cached_property
     def _includes_by_name(self) -> dict[str, list[tuple[str, str, str]]]:
+        return self._read_includes(_INCLUDE.pattern)
+
+    def _read_includes(self, pattern: str) -> dict[str, list[tuple[str, str, str]]]:
         includes = defaultdict(list)
-        paths = list(filter(may_be_cpp, self.tree.paths))
-        for path, text in self.tree.directives(_INCLUDE.pattern, paths):
+        for path, text in self.tree.directives(pattern):
             # A name without a suffix may as well be a script's or a document's.
             is_plain = language_of(path) and not path.endswith(".inc")
-            if text and (is_plain or ((source := self.tree.read(path)) and source.language == CPP)):
-                for spelled, delimiter, _ in _spelled_in(text):
+            if is_plain or ((source := self.tree.read(path)) and source.language == CPP):
+                for delimiter, spelled in _spelled_in(text):
                     includes[spelled.rpartition("/")[2]].append((path, spelled, delimiter))
         return includes
 
     def _included(self, node: Node) -> list[Node]:
         if isinstance(node, str):
             return []
-        return [self._target(node, *include[:2]) for include in node.derive(_includes_in)]
+        return [
+            self._target(node, path, delimiter) for delimiter, path in node.derive(_includes_in)
+        ]
 
     def _target(self, source: Source, spelled: str, delimiter: str) -> Node:
         path = self.resolve(source.path, spelled, delimiter)
@@ -106,10 +132,15 @@ class LikelyGraph(IncludeGraph):
     def may_nest(self, path: str, headers: Collection[str]) -> bool:
         """Whether an open brace or a macro for a namespace comes before an include of a header."""
         source = self.tree.read(path)
-        includes = source.derive(_includes_in) if source else []
-        starts = [at for *spelling, at in includes if self.resolve(path, *spelling) in headers]
-        above = source.text[: starts[-1]] if source and starts else ""
-        return "{" in above or "NAMESPACE" in above or "BEGIN" in above
+        if not source or not _may_open_scope(source.text[: _end_of_includes(source)]):
+            return False
+        includes = zip(_INCLUDE.finditer(source.text), source.derive(_includes_in), strict=False)
+        starts = [
+            match.start()
+            for match, (delimiter, spelled) in includes
+            if self.resolve(path, spelled, delimiter) in headers
+        ]
+        return bool(starts) and _may_open_scope(source.text[: starts[-1]])
 
     def includers(self, path: str) -> Sequence[str]:
         if is_unit(path) and "_includes_by_name" not in vars(self):
@@ -120,13 +151,11 @@ class LikelyGraph(IncludeGraph):
 
     @cached_property
     def _includers_of_units(self) -> dict[str | None, list[str]]:
-        """Few files include a unit, so a search for them beats reading the whole project."""
-        suffixes = {path.rpartition(".")[2] for path in self.tree.paths} & {*UNIT_SUFFIXES}
+        """Few files include a unit, so a search for them beats listing every include."""
         found = defaultdict(list)
-        for source in self.tree.find([f".{s}{end}" for s in suffixes for end in '">'], [CPP]):
-            for spelled, delimiter, _ in source.derive(_includes_in):
-                if is_unit(spelled):
-                    found[self.resolve(source.path, spelled, delimiter)].append(source.path)
+        for name, includes in self._read_includes(_INCLUDE_OF_UNIT).items():
+            for include in includes if is_unit(name) else ():
+                found[self.resolve(*include)].append(include[0])
         return found
 
     def _units_of(self, path: str) -> list[str]:

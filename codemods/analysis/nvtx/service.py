@@ -82,9 +82,7 @@ class Service:
         """By unit: a file of it that may use NVTX, and that the search did not cover."""
         tree, units = self._tree, set(self._usage.origins)
         has_unread_code = any(map(self._may_be_built, tree.unread))
-        if not has_unread_code and not tree.may_hide_code:
-            return {}
-        if self._links and (has_unread_code or not self._usage.wants):
+        if (has_unread_code or (not self._usage.wants and tree.may_hide_code)) and self._links:
             reaches = [reach for word in self._links for reach in self._reaches(word)]
             units.update(path for reach in reaches for path in reach.files)
             guessed = tuple(folder for reach in reaches for folder in reach.guessed_folders)

@@ -24,6 +24,7 @@ from codemods.model.languages import CPP, is_header, is_unit, language_of
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
+from codemods.syntax.cpp.graph import Node
 from codemods.syntax.cpp.nesting import nested_headers, outermost_scope
 
 _FORCES_HEADER = regex(r"-include(?<!^-include)[ =]\S+\.\w*h|precompile_headers", re.M)
@@ -203,7 +204,12 @@ class Usage:
 
     def unlisted_headers(self, units: Iterable[str]) -> Iterator[tuple[str, Source]]:
         """Each unit's files that name the legacy header, but are ignored or behind a link."""
-        for unit in units:
-            for file in self._graph.files_of(unit):
-                if file.path not in self._tree.paths and names_legacy(file.text):
-                    yield unit, file
+        graph, paths = self._graph, self._tree.paths
+
+        def is_unlisted(file: Node) -> bool:
+            return isinstance(file, Source) and file.path not in paths and names_legacy(file.text)
+
+        for unit in filter(None, map(self._tree.read, units)):
+            for file in graph.members(graph.subset(graph.reach(unit), Usage, is_unlisted)):
+                assert isinstance(file, Source)
+                yield unit.path, file

@@ -18,6 +18,12 @@ def needles(options: Options) -> list[str]:
     return [*search.NEEDLES, *search.ARCHITECTURE_NEEDLES, *search.CCCL_NEEDLES]
 
 
+def start_advice(tree: Tree) -> None:
+    from codemods.analysis.cuda13.search import LIKELY_NEEDLES
+
+    tree.will_find(LIKELY_NEEDLES)
+
+
 def advice(tree: Tree) -> Iterator[Note]:
     """Whoever migrates the legacy NVTX is likely to be on the way to CUDA 13."""
     from ._advice import has_work

@@ -7,20 +7,13 @@ a use are weighed, and not a build that takes an architecture out again elsewher
 import re
 
 from codemods.analysis.cuda13.architectures import old_architectures
-from codemods.analysis.cuda13.search import names_removal
-from codemods.analysis.cuda13.table import REMOVALS, Kind
+from codemods.analysis.cuda13.search import LIKELY_NEEDLES, names_removal
 from codemods.build.files import BuildFiles
 from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
 
-# A search is as quick as a plain one if its needles start alike. The struct stands for rare fields.
-_NEEDLES = [
-    *(e.name for e in REMOVALS if e.kind is not Kind.FIELD and e.name.lower().startswith("cu")),
-    *("cudaDeviceProp", "cudaGetDeviceProp", "clockRate", "gencode"),
-    *("cub/", "cuda/std/", "thrust", "cooperative_groups"),
-]
 _OLD_STANDARDS = ["std=c++11", "std=c++14", "_STANDARD 11", "_STANDARD 14"]
 
 
@@ -28,7 +21,7 @@ def has_work(tree: Tree) -> bool:
     builds = tree.shared(BuildFiles).holding("sm_", "compute_", "CUDA_ARCH", "CUDAARCHS")
     if any(old_architectures(tree, builds)):
         return True
-    found = tree.find(_NEEDLES)
+    found = tree.find(LIKELY_NEEDLES)
     code = [source for source in found if source.language == CPP]
     scripts = [source for source in found if "gencode" in source.text and source not in builds]
     return (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codemods.model.change import Finding
-from codemods.model.languages import BINARY, CMAKE
+from codemods.model.languages import BINARY, CMAKE, CPP
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -38,6 +38,14 @@ def idle_rules(tree: Tree) -> list[Rule]:
     from codemods.analysis.nvtx.mentions import Mentions
 
     return [_API, _INCLUDE, _LINK] if tree.with_submodules.shared(Mentions).are_plain else []
+
+
+def start_searches(tree: Tree) -> None:
+    from codemods.analysis.nvtx.graph import will_ask_for_includers
+    from codemods.analysis.nvtx.mentions import Mentions
+
+    tree = tree.with_submodules
+    will_ask_for_includers(tree, [s.path for s in tree.shared(Mentions).files if s.language == CPP])
 
 
 def mentions(tree: Tree) -> Iterator[Finding]:
