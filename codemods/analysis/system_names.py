@@ -18,7 +18,7 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
-from codemods.syntax.cpp.heads import CLASS, LINKAGE, NAMESPACE
+from codemods.syntax.cpp.heads import CLASS, ENUM, LINKAGE, NAMESPACE
 from codemods.syntax.cpp.lexer import closing, code_of, occurrences, skip_space, statements_of
 from codemods.syntax.cpp.macros import Macro, definitions_in
 from codemods.syntax.cpp.names import PARAMETER, declaration_at, statement_before, written_at
@@ -35,6 +35,9 @@ _ON_LINUX = Toolkit(LAST_WITH_V2, is_windows=False).judge
 _BEFORE_DECLARED = regex(
     r"(?:\w(?<!\breturn)(?<!\belse)(?<!\bcase)[\s*&]+|[>*&]\s*|[{,]\s*|^\s*|\(\*)\Z"
 )
+# It is a parameter or an argument then, unless a `*` makes it a pointer to a function.
+_IN_PARENTHESES = regex(r"""[^"'/]*\((?![\s*&]*\Z)[^(){};"'/]*""")
+_MACRO_CALL = regex(r"([A-Z_]+)\((\w+)\s*[,)]")
 _BASIC = r"(?:int|long|short|unsigned|char|void|\w+_t)[\s*]*"
 _BASIC_ALIAS = rf"typedef[\w ]* {_BASIC}NAME;|using NAME =[\w ]* {_BASIC};"
 _AFTER_DECLARED = regex(r"\s*(?:[;=,(){}\[#]|:(?!:)|/[/*])")
@@ -183,9 +186,11 @@ class _Declarations:
 
     def _declaration(self, graph: IncludeGraph, name: str) -> Clash | None:
         is_macro = name in _table().macros
-        for offset in self._candidates(name):
+        for offset in self._candidates(name, is_macro):
             code = self._source.derive(statements_of)
-            written = code.startswith(name, offset) and written_at(code, offset, name)
+            if not code.startswith(name, offset) or not (is_macro or self._is_outer(graph, offset)):
+                continue
+            written = written_at(code, offset, name)
             found = written and declaration_at(graph.outline(self._source), written)
             if not found or self._is_stand_in(name, offset):
                 continue
@@ -202,27 +207,34 @@ class _Declarations:
                 return clash._replace(namespace=namespace, is_class=found.kind == CLASS)
         return self._through_macro(graph, name)
 
+    def _is_outer(self, graph: IncludeGraph, offset: int) -> bool:
+        """Whether a name that is declared here may belong to a namespace."""
+        return graph.outline(self._source).at(offset).head.kind in (NAMESPACE, LINKAGE, ENUM)
+
     def _through_macro(self, graph: IncludeGraph, name: str) -> Clash | None:
         """A macro of the project's may declare its first argument, as `DECLARE(index)` would."""
         text, at = self._source.text, self._source.text.find(f"({name}")
         while at >= 0:
-            call = re.compile(rf"([A-Z_]+)\({name}\s*[,)]").match(text, self._source.line_start(at))
-            found = call and graph.macro(self._source, call[1])
+            call = _MACRO_CALL.match(text, self._source.line_start(at))
+            found = call and call[2] == name and graph.macro(self._source, call[1])
             if call and found and _declares_first_parameter(*found):
                 return self._clash(call.end(1) + 1, name)
             at = text.find(f"({name}", self._source.line_end(at))
         return None
 
-    def _candidates(self, name: str) -> Iterator[int]:
+    def _candidates(self, name: str, is_macro: bool) -> Iterator[int]:
         """Judging by the raw text first spares lexing most files."""
         text = self._source.text
         for offset in occurrences(text, name):
+            if not (after := _AFTER_DECLARED.match(text, offset + len(name))):
+                continue
             before = text[max(offset - 80, self._source.line_start(offset)) : offset]
             if before.lstrip().startswith(("* ", "//", "/*")):
                 continue
-            after = _AFTER_DECLARED.match(text, offset + len(name))
-            is_call = after and after[0][-1] == "(" and before[:1].isspace() and not before.strip()
-            if after and not is_call and _BEFORE_DECLARED.search(before[-12:]):
+            if not is_macro and _IN_PARENTHESES.fullmatch(before):
+                continue
+            is_call = after[0][-1] == "(" and before[:1].isspace() and not before.strip()
+            if not is_call and _BEFORE_DECLARED.search(before[-12:]):
                 yield offset
 
     def _is_overload(self, graph: IncludeGraph, code: str, offset: int, name: str) -> bool:

@@ -31,7 +31,7 @@ _SYSTEM_HEADER = regex(
 def _spelled_in(text: str) -> list[tuple[str, str]]:
     """Each delimiter and path. An include in a comment does no harm, so none is lexed."""
     found = _INCLUDE.findall(text)
-    if text.isascii() and "\\" not in text:
+    if (paths := "".join([path for _, path in found])).isascii() and "\\" not in paths:
         return found
     return [(delimiter, as_display_text(path).replace("\\", "/")) for delimiter, path in found]
 
@@ -40,13 +40,12 @@ def _includes_in(source: Source) -> list[tuple[str, str]]:
     return _spelled_in(source.text) if source.language == CPP else []
 
 
-def _end_of_includes(source: Source) -> int:
-    """An offset at or past the last include."""
-    return max(source.text.rfind("include"), source.text.rfind("import"), 0)
-
-
-def _may_open_scope(text: str) -> bool:
-    return "{" in text or "NAMESPACE" in text or "BEGIN" in text
+def _first_opening(text: str) -> int:
+    """Where a brace or a macro may first open a scope, or the end of the text."""
+    end = len(text)
+    for sign in ("{", "NAMESPACE", "BEGIN"):
+        end = at if (at := text.find(sign, 0, end)) >= 0 else end
+    return end
 
 
 def will_ask_for_includers(tree: Tree, paths: Collection[str]) -> None:
@@ -132,15 +131,8 @@ class LikelyGraph(IncludeGraph):
     def may_nest(self, path: str, headers: Collection[str]) -> bool:
         """Whether an open brace or a macro for a namespace comes before an include of a header."""
         source = self.tree.read(path)
-        if not source or not _may_open_scope(source.text[: _end_of_includes(source)]):
-            return False
-        includes = zip(_INCLUDE.finditer(source.text), source.derive(_includes_in), strict=False)
-        starts = [
-            match.start()
-            for match, (delimiter, spelled) in includes
-            if self.resolve(path, spelled, delimiter) in headers
-        ]
-        return bool(starts) and _may_open_scope(source.text[: starts[-1]])
+        later = _spelled_in(source.text[_first_opening(source.text) :]) if source else []
+        return any(self.resolve(path, spelled, mark) in headers for mark, spelled in later)
 
     def includers(self, path: str) -> Sequence[str]:
         if is_unit(path) and "_includes_by_name" not in vars(self):

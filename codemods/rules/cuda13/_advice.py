@@ -50,9 +50,10 @@ def _cccl_breaks(tree: Tree, found: list[Source]) -> bool:
     if not users:
         return False
     builds = (source.text for source in tree.shared(BuildFiles).of_language(CMAKE, MAKE, SHELL))
-    is_likely = {
-        "standard": any(each in text for text in builds for each in _OLD_STANDARDS),
-        "include_path": any(is_unit(path) and not path.endswith(".cu") for path in users),
-    }
-    rules = (Rule("cuda13", name) for name, likely in is_likely.items() if likely)
-    return any(any(rule.load().check(tree)) for rule in rules)
+    if any(each in text for text in builds for each in _OLD_STANDARDS):
+        from ._raising import Raising
+
+        if tree.shared(Raising).units:
+            return True
+    has_host_user = any(is_unit(path) and not path.endswith(".cu") for path in users)
+    return has_host_user and any(Rule("cuda13", "include_path").load().check(tree))

@@ -16,6 +16,7 @@ IDENTIFIER = rf"[A-Za-z_$\x80-\xff]{WORD}*"
 WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_$" + bytes(
     range(128, 256)
 ).decode("latin-1")
+_IN_WORDS = frozenset(WORD_CHARACTERS)
 
 # Each alternative starts with a literal character, which lets `re` skip the code between them.
 _OPAQUE = regex(
@@ -95,9 +96,10 @@ def is_word_at(code: str, offset: int) -> bool:
 def occurrences(code: str, word: str, start: int = 0, end: int | None = None) -> Iterator[int]:
     """The offsets of `word` as a whole identifier."""
     while (start := code.find(word, start, end)) >= 0:
-        if not is_word_at(code, start - 1) and not is_word_at(code, start + len(word)):
+        after = start + len(word)
+        if code[after : after + 1] not in _IN_WORDS and code[start - 1 : start] not in _IN_WORDS:
             yield start
-        start += len(word)
+        start = after
 
 
 def skip_space(code: str, offset: int) -> int:
