@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 from codemods.analysis.toolkit import LAST_WITH_V2, Toolkit, is_taken, tests_of
 from codemods.model.errors import Unreadable
-from codemods.model.moves import words_in
 from codemods.model.regex import regex
 from codemods.model.source import Source
+from codemods.model.words import words_in
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.heads import CLASS, ENUM, LINKAGE, NAMESPACE

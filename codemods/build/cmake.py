@@ -48,6 +48,11 @@ class CMakeStatement(Statement):
         blocks = (self.command, *self.command.ancestors)
         return next((b.first.lower() for b in blocks if b.name in ("function", "macro")), "")
 
+    @cached_property
+    def is_local_to_folder(self) -> bool:  # type: ignore[override]
+        written = self.source.text[self.start : self.end]
+        return not ("CACHE" in written or "PARENT_SCOPE" in written or self.function)
+
     def read_words(self) -> Iterable[Word]:
         command = self.command
         if command.name in ("function", "macro"):

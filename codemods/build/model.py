@@ -49,6 +49,8 @@ class Role(Enum):
     STORED = auto()  # only put in a variable
     UNKNOWN = auto()
 
+    __hash__ = object.__hash__  # Words are hashed all the time, and Enum's own hash is slow.
+
 
 class Condition(NamedTuple):
     """A test that must come out as `holds` for a word to take effect."""
@@ -122,6 +124,8 @@ class Statement:
     # The variable whose earlier value it discards, and the function that it is part of.
     overwrites = ""
     function = ""
+    # Whether the variables that it sets are seen only in its own folder, and in those below.
+    is_local_to_folder = False
 
     def __init__(self, source: Source, start: int, end: int) -> None:
         self.source = source

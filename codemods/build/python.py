@@ -11,11 +11,11 @@ from codemods.build.flags import is_spaced_path, with_options_joined
 from codemods.build.model import COMPUTED, Condition, Rewrites, Role, Statement, Word
 from codemods.build.scanner import closing
 from codemods.model.change import Edit
-from codemods.model.regex import regex
+from codemods.model.regex import Regex, regex
 from codemods.model.source import Source
 from codemods.syntax.comments import build_code_of
 from codemods.syntax.lists import remove_element, remove_word
-from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of
+from codemods.syntax.literals import PLACEHOLDER, Fragment, fragments_of, fragments_with
 
 # The innermost receiver that matches one of these decides.
 _ROLES = [
@@ -45,7 +45,12 @@ _SOURCE = r"""["']([\w./+-]+\.(?:c|cc|cpp|cxx|cu|f90))["']"""
 
 
 def statements_of(source: Source) -> list[Statement]:
-    return [PythonStatement(fragment) for fragment in source.derive(fragments_of)]
+    return [fragment.derive(PythonStatement) for fragment in source.derive(fragments_of)]
+
+
+def statements_with(source: Source, pattern: Regex) -> list[Statement]:
+    fragments = (each for each in fragments_with(source, pattern) if pattern.search(each.text))
+    return [fragment.derive(PythonStatement) for fragment in fragments]
 
 
 class PythonStatement(Statement):

@@ -45,8 +45,10 @@ def statements_of(source: Source) -> list[Statement]:
 def statements_with(source: Source, pattern: Regex) -> Iterator[Statement]:
     """The statements whose text holds the pattern. A file without it is not parsed."""
     if source.language in languages.PYTHON_LANGUAGES:
-        literals = statements_of(source) if pattern.search(source.text) else ()
-        yield from (each for each in literals if pattern.search(each.source.text))
+        if pattern.search(source.text):
+            from codemods.build import python
+
+            yield from python.statements_with(source, pattern)
         return
     position = 0
     while match := pattern.search(source.text, position):

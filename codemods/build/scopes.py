@@ -1,10 +1,8 @@
 """CMake gives each folder its own variables, and hands them down to the folders below."""
 
-import re
 from collections import defaultdict
 
 from codemods.build.model import Role, Word
-from codemods.model.languages import CMAKE
 from codemods.model.prefixes import folders_of
 
 
@@ -42,7 +40,4 @@ def _scopes_of(word: Word) -> list[str]:
 
 def is_local_to_folder(setter: Word) -> bool:
     """Whether a CMake variable is seen only in its own folder's scope, and in those below."""
-    statement = setter.statement
-    written = setter.source.text[statement.start : statement.end]
-    is_plain = setter.role is not Role.SEARCHED and not re.search("CACHE|PARENT_SCOPE", written)
-    return is_plain and setter.source.language == CMAKE and not statement.function
+    return setter.role is not Role.SEARCHED and setter.statement.is_local_to_folder

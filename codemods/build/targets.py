@@ -21,6 +21,7 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
+LINKED_SUFFIXES = (".a", ".so", ".o", ".lib")
 _INPUT_ROLES = (Role.SOURCE, Role.LIBRARY, Role.ARGUMENT, Role.STORED)
 _WITH_TARGETS = (CMAKE, MAKE, MESON, MSBUILD, SHELL)
 _MAX_MAKERS = 10
@@ -345,7 +346,7 @@ def _closure(start: Iterable[Target], step: Callable[[Target], Iterable[Target]]
 def _library_files(value: str) -> list[str]:
     """The names that the file of a library may have."""
     name = value.rpartition("/")[2]
-    if name.endswith((".a", ".so", ".o", ".lib")):
+    if name.endswith(LINKED_SUFFIXES):
         return [name]
     return [f"lib{name.removeprefix('-l')}{suffix}" for suffix in (".a", ".so")]
 

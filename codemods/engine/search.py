@@ -88,7 +88,7 @@ class Search:
         named = others[:_PATHS_PER_COMMAND]
         paths = [*(f"*{suffix}" for suffix in suffixes), *(f":(literal){path}" for path in named)]
         # A `#` beside a NUL may be in UTF-16, which git does not decode.
-        query = ("--no-line-number", "--no-column", "-P", f"-e{pattern}", r"-e#\x00", "--")
+        query = ("--no-line-number", "--no-column", "-P", rf"-e{pattern}|#\x00", "--")
         if not paths:
             return dict
         running = self._start("grep", *_PLAIN_OUTPUT, *query, *paths)

@@ -129,8 +129,9 @@ class DiskTree:
     @cached_property
     def may_hide_code(self) -> bool:
         for prefix, search in self._searches.items():
-            special = (self.project.absolute(prefix + path) for path in search.listing.unindexed)
-            if any(os.path.islink(path) and not os.path.isfile(path) for path in special):
+            special = (prefix + path for path in search.listing.unindexed)
+            folders = (path for path in special if os.path.isdir(self.project.absolute(path)))
+            if any(os.path.isabs(link_target(self.project, path) or "") for path in folders):
                 return True
             if any(path.endswith("/") or may_be_cpp(path) for path in search.ignored()):
                 return True
@@ -172,9 +173,10 @@ class DiskTree:
             if is_link and self.submodule_of(link_target(self.project, path) or ""):
                 return False  # Like the rest of a submodule that is not checked out, it is noted.
             return not is_missing(error) or is_link
-        leads_out = os.path.isabs(link_target(self.project, path) or "")
+        if not os.access(location, os.R_OK):
+            return True
         is_searched = self.covers(path) and os.path.isfile(location)
-        return not os.access(location, os.R_OK) or (leads_out and not is_searched)
+        return not is_searched and os.path.isabs(link_target(self.project, path) or "")
 
     def _left_out(self, path: str) -> _LeftOut | None:
         """Where git keeps the file, if a sparse checkout leaves it out."""

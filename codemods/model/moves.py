@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from functools import cache
 from typing import NamedTuple
 
 from codemods.model.errors import MigrationError
@@ -47,17 +46,6 @@ def separator_of(kind: Kind) -> str:
 def is_compound(word: str) -> bool:
     """Whether a name is made of several words, and so is unlikely to be anyone else's too."""
     return bool(re.search(r"[^\W_]_+[^\W_]|[a-z0-9][A-Z]|[A-Z]{2}[a-z]", word))
-
-
-@cache
-def _blanker(marks: str) -> bytes:
-    return re.sub(rf"[^\w\x80-\xff{re.escape(marks)}]".encode(), b" ", bytes(range(256)))
-
-
-def words_in(text: str, marks: str = "", among: set[bytes] | None = None) -> set[str]:
-    """The runs of word characters and `marks` in source text, sooner than `re` finds them."""
-    words = text.encode("latin-1", "replace").translate(_blanker(marks)).split()
-    return {word.decode("latin-1") for word in (among.intersection(words) if among else set(words))}
 
 
 def is_plain_path(path: str) -> bool:

@@ -44,7 +44,7 @@ class Tree(Protocol):
 
     @property
     def may_hide_code(self) -> bool:
-        """Whether an ignored file or a link may lead to code that is not among the paths."""
+        """Whether an ignored file or a link out of the project may hold unlisted code."""
 
     def unlisted_in(self, folder: str) -> Sequence[str]:
         """What lies directly in a folder of the project, but is ignored or behind a link."""

@@ -2,12 +2,13 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from codemods.model.change import Edit, Place
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP
-from codemods.model.regex import regex
+from codemods.model.regex import Regex, regex
 from codemods.model.source import Source
 from codemods.syntax.lists import remove_element
 
@@ -50,6 +51,21 @@ class Literal(NamedTuple):
     # The test of each `if` around it, and whether it is in the branch for true.
     conditions: tuple[tuple[str, bool], ...]
     call: str  # the code of the innermost call that takes it as a keyword argument
+
+    def moved(self, origin: Callable[[int], int]) -> "Literal":
+        """The same literal in another text. `origin` gives the offset there."""
+        shift = origin(self.parts[0].start) - self.parts[0].start
+        parts = tuple(
+            part._replace(
+                start=part.start + shift,
+                end=part.end + shift,
+                fields=tuple((start + shift, end + shift) for start, end in part.fields),
+            )
+            for part in self.parts
+        )
+        element = self.element
+        element = element and element._replace(start=element.start + shift, end=element.end + shift)
+        return self._replace(parts=parts, element=element)
 
 
 class Fragment(Source):
@@ -136,11 +152,39 @@ def _decode(text: str, part: Part) -> list[tuple[int, int, str]]:
     return runs
 
 
+class _Fragments:
+    """The strings of one file that were asked for so far. Each is made only once."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._by_start: dict[int, Fragment] = {}
+        self._by_pattern: dict[str, list[Fragment]] = {}
+
+    def among(self, literals: Iterable[Literal]) -> list[Fragment]:
+        return [
+            self._by_start.setdefault(literal.parts[0].start, Fragment(self._source, literal))
+            for literal in literals
+        ]
+
+    def beside(self, pattern: Regex) -> list[Fragment]:
+        if pattern.pattern not in self._by_pattern:
+            from codemods.syntax.python import find_literals_at
+
+            offsets = [match.start() for match in pattern.finditer(self._source.text)]
+            self._by_pattern[pattern.pattern] = self.among(find_literals_at(self._source, offsets))
+        return self._by_pattern[pattern.pattern]
+
+
 def fragments_of(source: Source) -> list[Fragment]:
     """Every string but docstrings. This is what loads LibCST."""
     from codemods.syntax.python import find_literals
 
-    return [Fragment(source, literal) for literal in find_literals(source)]
+    return source.derive(_Fragments).among(find_literals(source))
+
+
+def fragments_with(source: Source, pattern: Regex) -> list[Fragment]:
+    """The strings of at least those statements that hold the pattern. The rest is not parsed."""
+    return source.derive(_Fragments).beside(pattern) if pattern.search(source.text) else []
 
 
 def outside_comments(source: Source, needles: str) -> bool:

@@ -6,7 +6,7 @@ LibCST does not always print what it read, so it only finds. Edits go into the o
 import re
 import sys
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from typing import ClassVar, TypeVar
@@ -20,6 +20,7 @@ from codemods.model.limits import MAX_PYTHON_BYTES, MAX_PYTHON_NESTING, check_ne
 from codemods.model.source import Source
 from codemods.syntax import python_outline, shell
 from codemods.syntax.literals import Element, Literal, Part
+from codemods.syntax.python_excerpt import Excerpt
 
 _String = cst.SimpleString | cst.FormattedString
 _STACK_BYTES = 255 * 2**20
@@ -145,10 +146,14 @@ class _LiteralFinder(PlacedVisitor):
         return None
 
 
-def _check_size(text: str) -> None:
-    """LibCST's parser is native code that recurses, so too deep a file would end the process."""
+def _check_length(text: str) -> None:
     if len(text) > MAX_PYTHON_BYTES:
         raise Unreadable(f"it is larger than the limit of {MAX_PYTHON_BYTES >> 20} MB for Python")
+
+
+def _check_size(text: str) -> None:
+    """LibCST's parser is native code that recurses, so too deep a file would end the process."""
+    _check_length(text)
     outside_strings = re.sub(r"(?s)(\"\"\"|''').*?(?:\1|\Z)", "", text)
     operators = [0]
     code = "".join(shell.tokens(outside_strings, SHELL)[::2])
@@ -189,6 +194,21 @@ def _visit(text: str, visitor: type[Visitor]) -> Visitor:
 
 def find_literals(source: Source) -> list[Literal]:
     return visit(source, _LiteralFinder).literals
+
+
+def find_literals_at(source: Source, offsets: Iterable[int]) -> list[Literal]:
+    """Those of the statements at these offsets, and of the heads of the blocks around them."""
+    _check_length(source.text)
+    excerpt = Excerpt(source, offsets)
+    found = visit_excerpt(source, excerpt, _LiteralFinder).literals
+    return [literal.moved(excerpt.origin) for literal in found]
+
+
+def visit_excerpt(source: Source, excerpt: Excerpt, visitor: type[Visitor]) -> Visitor:
+    try:
+        return visit(Source(source.path, excerpt.text.encode("latin-1"), source.language), visitor)
+    except Unreadable as error:
+        raise Unreadable(str(error), excerpt.origin(error.offset)) from error
 
 
 def _as_formatted(source: Source, text: str) -> str:

@@ -13,10 +13,9 @@ from libcst.metadata import (
     ScopeProvider,
 )
 
-from codemods.model.errors import Unreadable
 from codemods.model.regex import regex
 from codemods.model.source import Source
-from codemods.syntax.python import PlacedVisitor, visit
+from codemods.syntax.python import PlacedVisitor, visit_excerpt
 from codemods.syntax.python_excerpt import Excerpt
 from codemods.syntax.python_references import Access, Reference, Usage
 
@@ -26,13 +25,7 @@ Classes = tuple[Reference, ...] | None
 
 
 def find_usage(source: Source, excerpt: Excerpt, attributes: frozenset[str]) -> Usage:
-    try:
-        finder = visit(
-            Source(source.path, excerpt.text.encode("latin-1"), source.language), _Finder
-        )
-    except Unreadable as error:
-        raise Unreadable(str(error), excerpt.origin(error.offset)) from error
-    return _Reader(finder, excerpt).usage(attributes)
+    return _Reader(visit_excerpt(source, excerpt, _Finder), excerpt).usage(attributes)
 
 
 class _Finder(PlacedVisitor):

@@ -9,10 +9,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 
 from codemods.model.languages import BUILD_LANGUAGES, CPP, PYTHON, SUFFIXES, may_be_linking
-from codemods.model.moves import public_name, words_in
+from codemods.model.moves import public_name
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.model.words import words_in
 from codemods.syntax.python_imports import Dotted, chains_in, imports_of
 from codemods.syntax.python_modules import Modules, Thing, package_of
 

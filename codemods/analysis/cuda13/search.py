@@ -3,9 +3,9 @@
 import re
 
 from codemods.model.languages import PYTHON, TEXT, may_be_linking
-from codemods.model.moves import words_in
 from codemods.model.regex import regex
 from codemods.model.source import Source
+from codemods.model.words import words_in
 from codemods.syntax.cpp.lexer import occurrences
 
 from .table import REMOVALS, Kind

@@ -9,10 +9,10 @@ from typing import NamedTuple
 from codemods.model.change import Finding
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, PYTHON, is_header
-from codemods.model.moves import words_in
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, unreadable_finding
+from codemods.model.words import words_in
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.includes import includes_of

@@ -16,9 +16,9 @@ from codemods.model.languages import (
     is_unit,
     language_of,
 )
-from codemods.model.moves import words_in
 from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text, as_source_text
+from codemods.model.words import words_in
 from codemods.syntax import shell
 from codemods.syntax.comments import build_code_of
 from codemods.syntax.lists import remove_word

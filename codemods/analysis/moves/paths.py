@@ -7,9 +7,10 @@ from itertools import product
 from typing import NamedTuple
 
 from codemods.model.languages import CPP, is_unit, language_of
-from codemods.model.moves import PATH_KINDS, Kind, Move, Moves, public_name, words_in
+from codemods.model.moves import PATH_KINDS, Kind, Move, Moves, public_name
 from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text, as_source_text
+from codemods.model.words import words_in
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.includes import Include
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from codemods.model.moves import PYTHON_KINDS, Kind, Move, Moves, words_in
+from codemods.model.moves import PYTHON_KINDS, Kind, Move, Moves
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.model.words import words_in
 from codemods.syntax.python_imports import Alias, Dotted, Import, dotted, imports_of
 from codemods.syntax.python_modules import Modules, package_of
 from codemods.syntax.python_references import Reference

@@ -14,10 +14,11 @@ from codemods.model.languages import (
     PYTHON_LANGUAGES,
     is_unit,
 )
-from codemods.model.moves import CPP_KINDS, NAME_KINDS, Kind, Move, Moves, words_in
+from codemods.model.moves import CPP_KINDS, NAME_KINDS, Kind, Move, Moves
 from codemods.model.prefixes import nearest
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.model.words import words_in
 from codemods.syntax.cpp.conditionals import Branch, conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.includes import Include, includes_of

@@ -14,7 +14,7 @@ from codemods.analysis.nvtx.usage import Usage, Want
 from codemods.build.files import Build
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
-from codemods.build.targets import Reach, Targets
+from codemods.build.targets import LINKED_SUFFIXES, Reach, Targets
 from codemods.model.change import Group
 from codemods.model.languages import CPP, FORTRAN, is_compiled, language_of
 from codemods.model.prefixes import folders_of
@@ -81,15 +81,21 @@ class Service:
     def unread(self) -> dict[str, str]:
         """By unit: a file of it that may use NVTX, and that the search did not cover."""
         tree, units = self._tree, set(self._usage.origins)
-        has_unread_code = any(map(self._may_be_built, tree.unread))
-        if (has_unread_code or (not self._usage.wants and tree.may_hide_code)) and self._links:
+        if self._links and self._may_link_unread_code():
             reaches = [reach for word in self._links for reach in self._reaches(word)]
             units.update(path for reach in reaches for path in reach.files)
             guessed = tuple(folder for reach in reaches for folder in reach.guessed_folders)
             units.update(p for p in tree.paths if p.startswith(guessed) and is_compiled(p))
         found = {unit: file.path for unit, file in self._usage.unlisted_headers(sorted(units))}
-        unknown = (unit for unit in units if tree.unread and tree.is_unknown(unit))
-        return {unit: unit for unit in unknown if not tree.read(unit)} | found
+        unreadable = (unit for unit in units if tree.unread and not tree.read(unit))
+        return {unit: unit for unit in unreadable if tree.is_unknown(unit)} | found
+
+    def _may_link_unread_code(self) -> bool:
+        """Only then is it worth reading every target, to learn what the links serve."""
+        unread = list(filter(self._may_be_built, self._tree.unread))
+        if any(is_compiled(path) or path.endswith(LINKED_SUFFIXES) for path in unread):
+            return True
+        return bool(unread or not self._usage.wants) and self._tree.may_hide_code
 
     def _may_be_built(self, path: str) -> bool:
         """Whether it is code, or may be a folder that a build with a legacy link names."""

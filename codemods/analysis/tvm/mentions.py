@@ -13,7 +13,6 @@ from codemods.model.errors import Unreadable
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
-from codemods.syntax import python_outline
 from codemods.syntax.comments import build_code_of
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.includes import includes_of, probes_of
@@ -94,7 +93,9 @@ def _as_prose(mention: Mention) -> str | None:
         if is_quoted and CLASS_NAME in mention.text and not _USED.match(source.text, end):
             return "it is only text in a string"
     elif source.language in languages.PYTHON_LANGUAGES:
-        is_comment = python_outline.is_prose(source, start)
+        from codemods.syntax.python_outline import is_prose
+
+        is_comment = is_prose(source, start)
     elif source.language in languages.BUILD_LANGUAGES:
         is_comment = build_code_of(source)[start] == " "
     else:

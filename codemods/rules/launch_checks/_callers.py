@@ -8,9 +8,9 @@ from typing import NamedTuple
 from codemods.analysis.instrument.calls import Calls, Routine, Use
 from codemods.analysis.instrument.checks import Checks, Fate
 from codemods.model.errors import Unreadable
-from codemods.model.moves import words_in
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.model.words import words_in
 from codemods.syntax.cpp.launches import Launch
 
 

@@ -7,10 +7,11 @@ from codemods.analysis.moves.meaning import Resolver
 from codemods.analysis.moves.table import Table, as_path
 from codemods.model.change import Finding
 from codemods.model.languages import CPP
-from codemods.model.moves import Kind, Move, words_in
+from codemods.model.moves import Kind, Move
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
+from codemods.model.words import words_in
 from codemods.syntax.cpp.heads import CLASS, name_parts
 from codemods.syntax.cpp.lexer import code_of, occurrences, opening, token_before
 from codemods.syntax.cpp.lookup import Meaning

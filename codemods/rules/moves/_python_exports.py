@@ -3,8 +3,8 @@
 import re
 
 from codemods.analysis.moves.python_names import PythonNames
-from codemods.model.moves import words_in
 from codemods.model.source import Source
+from codemods.model.words import words_in
 from codemods.syntax.python_imports import chains_in, imports_of
 
 

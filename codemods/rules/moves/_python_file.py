@@ -6,9 +6,10 @@ from collections.abc import Iterator
 
 from codemods.analysis.moves.python_names import Followed, PythonNames, any_word
 from codemods.model.change import Edit
-from codemods.model.moves import Kind, Move, is_compound, words_in
+from codemods.model.moves import Kind, Move, is_compound
 from codemods.model.prefixes import shared_length
 from codemods.model.source import Source
+from codemods.model.words import words_in
 from codemods.syntax.python_imports import Alias, Dotted, Import, chains_in, looked_up_by_name
 from codemods.syntax.python_references import Reference, usage_of
 

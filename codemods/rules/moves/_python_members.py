@@ -8,9 +8,10 @@ from collections.abc import Iterator
 
 from codemods.analysis.moves.python_names import PythonNames, any_word
 from codemods.model.change import Finding
-from codemods.model.moves import Kind, Move, words_in
+from codemods.model.moves import Kind, Move
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
+from codemods.model.words import words_in
 from codemods.syntax.python_imports import Dotted, dotted, imports_of
 from codemods.syntax.python_modules import Thing
 from codemods.syntax.python_references import Access, Reference, usage_of

@@ -17,7 +17,6 @@ from collections.abc import Iterator
 
 from codemods.analysis.nvtx.mentions import Mentions, is_cmake_module, plain_reason
 from codemods.analysis.nvtx.names import LEGACY, Form, form_at, is_part_of_nvtx
-from codemods.build import text
 from codemods.model import languages
 from codemods.model.change import Harmless, Place, Result
 from codemods.model.source import Source
@@ -25,7 +24,7 @@ from codemods.model.tree import Tree, guarded
 from codemods.syntax.comments import build_code_of
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.lexer import code_of
-from codemods.syntax.literals import fragments_of
+from codemods.syntax.literals import fragments_with
 
 _BY_FORM = {
     Form.OWN: "a name of the project's own",
@@ -84,10 +83,14 @@ def _reason_at(source: Source, offset: int) -> str | None:
     if source.language == languages.FORTRAN:
         return "a comment" if "!" in before or before[:1] in "cC*" else _message(source, offset)
     if source.language in languages.PYTHON_LANGUAGES:
-        parts = (part for each in source.derive(fragments_of) for part in each.literal.parts)
+        parts = (part for each in fragments_with(source, LEGACY) for part in each.literal.parts)
         return None if any(p.start <= offset < p.end for p in parts) else "a comment or a name"
-    is_lexed = source.language in languages.BUILD_LANGUAGES
-    code = source.derive(build_code_of if is_lexed else text.code_of)
+    if source.language in languages.BUILD_LANGUAGES:
+        code = source.derive(build_code_of)
+    else:
+        from codemods.build import text
+
+        code = source.derive(text.code_of)
     return "a comment" if code[offset] == " " else None
 
 

@@ -16,11 +16,11 @@ from codemods.analysis.instrument.templates import given_template
 from codemods.analysis.instrument.visibility import Visibility
 from codemods.model.change import Edit
 from codemods.model.languages import is_header
-from codemods.model.moves import words_in
 from codemods.model.prefixes import shared_length
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.model.words import words_in
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.lexer import blank_opaque
 from codemods.syntax.cpp.names import namespace_names
