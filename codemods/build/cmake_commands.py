@@ -1,7 +1,8 @@
 """What each argument of CMake's commands means."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from codemods.build.model import CLOSE, OPEN, Role
@@ -16,7 +17,7 @@ class Meaning(NamedTuple):
     role: Role
     variable: str = ""
     target: str = ""
-    languages: tuple[str, ...] = ()  # holds the one language that it is limited to
+    language: str = ""  # the one language that it is limited to
     prefix: str = ""  # turns a property's value into the flag that it stands for
     is_in_line: bool = False
     is_single: bool = False  # The command takes exactly one argument here.
@@ -50,27 +51,32 @@ _INERT = r"end\w+|else|unset|mark_as_advanced|project|include|add_subdirectory|c
 def with_references(text: str) -> str:
     if "$" not in text and "@" not in text:
         return text
-    text = re.sub(r"@(\w+)@", rf"{OPEN}\1{CLOSE}", text)
-    return re.sub(r"\$(ENV)?\{", lambda m: OPEN + "ENV:" * bool(m[1]), text).replace("}", CLOSE)
+    text = re.sub(r"@(\w+)@", rf"{OPEN}\1{CLOSE}", text) if "@" in text else text
+    return text.replace("${", OPEN).replace("$ENV{", f"{OPEN}ENV:").replace("}", CLOSE)
 
 
+@lru_cache(maxsize=8192)
 def meaning_of_list(name: str) -> Meaning | None:
     """What a property, a keyword or one of CMake's own variables holds."""
     setting = re.search(r"(?:^|_)(C|CXX|CUDA|Fortran)_(FLAGS\w*|STANDARD|EXTENSIONS)$", name)
-    languages = (setting[1],) if setting else ()
+    language = setting[1] if setting else ""
     if name.endswith("COMPILE_WARNING_AS_ERROR"):
         return Meaning(Role.DIALECT, prefix="-Werror=")
     if setting and not setting[2].startswith("FLAGS"):
-        return Meaning(Role.DIALECT, languages=languages, prefix=f"{setting[2]}=")
+        return Meaning(Role.DIALECT, language=language, prefix=f"{setting[2]}=")
     found = next((meaning for sign, meaning in _LISTS if re.search(sign, name.upper())), None)
-    return found and found._replace(languages=languages)
+    return found and found._replace(language=language)
 
 
 def meanings_of(command: Command) -> list[Meaning]:
     values = [with_references(value) for value in command.values]
-    read = next((read for name, read in _COMMANDS if name.fullmatch(command.name)), _call)
-    found = list(read(command.name, values)) if values else []
+    found = list(_reader_of(command.name)(command.name, values)) if values else []
     return (found + [_NAME] * len(values))[: len(values)]
+
+
+@lru_cache(maxsize=8192)
+def _reader_of(command: str) -> Callable[[str, list[str]], Iterable[Meaning]]:
+    return next((read for name, read in _COMMANDS if name.fullmatch(command)), _call)
 
 
 def _all(role: Role) -> Callable[[str, list[str]], list[Meaning]]:

@@ -42,29 +42,32 @@ def words_in(statement: Statement, command: Command, meanings: Sequence[Meaning]
     # An unquoted generator expression may span several arguments.
     open_expressions: list[_Expression] = []
     for argument, meaning in zip(command.arguments, meanings, strict=True):
-        start, end = _inside(argument)
-        conditions = tuple(
-            Condition(statement.source, language_condition(each)) for each in meaning.languages
-        )
-        is_whole = _PLAIN.fullmatch(argument.value) or is_spaced_path(argument.value)
-        is_spaced = (
-            not is_whole and argument.is_quoted and re.search(r"[^;\s]\s+\S", argument.value)
-        )
+        value, source = argument.value, statement.source
+        is_whole = _PLAIN.fullmatch(value) or is_spaced_path(value)
+        is_spaced = not is_whole and argument.is_quoted and re.search(r"[^;\s]\s+\S", value)
+        text = with_references(value) if is_whole else ""
+        is_variable = meaning.is_variable and not argument.is_quoted and text == value
         word = Word(
-            *(statement, start, end, "", meaning.role, meaning.variable, meaning.target),
-            *(command.name, conditions, meaning.is_in_line or bool(is_spaced), meaning.is_single),
+            statement,
+            *_inside(argument),
+            reference(text) if is_variable else meaning.prefix + text,
+            meaning.role,
+            meaning.variable,
+            meaning.target,
+            command.name,
+            (Condition(source, language_condition(meaning.language)),) if meaning.language else (),
+            meaning.is_in_line or bool(is_spaced),
+            meaning.is_single,
         )
-        if is_whole and not open_expressions:
-            text = with_references(argument.value)
-            is_variable = meaning.is_variable and not argument.is_quoted and text == argument.value
-            if text:
-                yield word._replace(text=reference(text) if is_variable else meaning.prefix + text)
-        else:
+        if not is_whole or open_expressions:
             yield from _pieces(word, meaning.prefix, open_expressions)
+        elif text:
+            yield word
 
 
 def _inside(argument: Argument) -> tuple[int, int]:
-    bracket = re.match(r"\[=*\[", argument.value) if not argument.is_quoted else None
+    is_bracket = argument.value.startswith("[") and not argument.is_quoted
+    bracket = re.match(r"\[=*\[", argument.value) if is_bracket else None
     width = bracket.end() if bracket else int(argument.is_quoted)
     return argument.start + width, argument.end - width
 
@@ -78,8 +81,8 @@ def _pieces(whole: Word, prefix: str, expressions: list[_Expression]) -> Iterato
         elif expressions and token[0] in ">,":
             position = _advance(text, token, expressions)
         else:
-            piece = whole._replace(start=token.start(), end=position)
-            yield _within(piece._replace(text=prefix + with_references(token[0])), expressions)
+            piece = whole.at(token.start(), position, prefix + with_references(token[0]))
+            yield _within(piece, expressions)
 
 
 def _open(text: str, start: int, expressions: list[_Expression]) -> int:

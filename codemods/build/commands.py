@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from codemods.build.flags import with_options_joined
 from codemods.build.model import COMPUTED, Condition, Role, Statement, Word, reference
@@ -27,6 +28,7 @@ _ROLES = {
 _ECHO = ("echo", "printf")
 
 
+@lru_cache(maxsize=8192)
 def role_of_command(name: str) -> Role:
     """`name` may be a path, or a variable such as `$(CP)`."""
     plain = re.sub(r".*/|[\x01\x02]|^[@+-]+", "", name).lower()
@@ -45,7 +47,7 @@ class CommandReader(Scanner):
         self._depth = 0
 
     def add(self, pieces: list[Piece], template: Word) -> None:
-        words = (template._replace(start=p.start, end=p.end, text=p.text) for p in pieces)
+        words = (template.at(p.start, p.end, p.text) for p in pieces)
         self.words += with_options_joined(words)
 
     def read_list(self, start: int, end: int, template: Word) -> None:

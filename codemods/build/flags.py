@@ -67,6 +67,7 @@ def is_spaced_path(text: str) -> bool:
     )
 
 
+@lru_cache(maxsize=8192)
 def role_of_variable(name: str) -> Role:
     """A guess from the name, for a variable that nothing in the project is seen to read."""
     guesses = {

@@ -78,6 +78,10 @@ class Word(NamedTuple):
     is_in_line: bool = False  # It is part of a command line, where a library needs its `-l`.
     is_positional: bool = False  # Removing it would shift the arguments after it.
 
+    def at(self, start: int, end: int, text: str) -> "Word":
+        """Another word of the same meaning. This is several times quicker than `_replace`."""
+        return Word(self.statement, start, end, text, *self[4:])
+
     @property
     def source(self) -> Source:
         return self.statement.source

@@ -76,10 +76,7 @@ class PythonStatement(Statement):
         is_path = is_spaced_path(fragment.text)
         pieces = list(re.finditer(".+" if is_path else r"""[^\s;"']+""", fragment.text))
         template = template._replace(is_in_line=len(pieces) > 1 or role is Role.ARGUMENT)
-        words = [
-            template._replace(start=p.start(), end=p.end(), text=_with_unknowns(p[0]))
-            for p in pieces
-        ]
+        words = [template.at(p.start(), p.end(), _with_unknowns(p[0])) for p in pieces]
         if words and re.match(
             r" *\+", fragment.host.text[fragment.literal.parts[-1].end + 1 :][:9]
         ):

@@ -80,6 +80,8 @@ class Scanner:
     def _without_outer_quotes(self, start: int, end: int) -> tuple[int, int]:
         """A quote stays in the span only if its partner is inside the word too."""
         for quote in "\"'":
+            if self.code.find(quote, start, end) < 0:
+                continue
             written = self.code[start:end]
             is_odd = written.count(quote) % 2
             is_wrapped = written.count(quote) == len("''") and written[0] == written[-1] == quote

@@ -16,12 +16,11 @@ from codemods.model.source import Source
 _BRACKET = r"(?P<equals>=*)\[.*?(?:\](?P=equals)\]|\Z)"
 _BRACKET_COMMENT = _BRACKET.replace("equals", "in_comment")
 _QUOTED = r'"[^"\\]*(?:\\.[^"\\]*)*"?'
-# What decides where a command ends. Each starts with a literal, which lets `re` skip the rest.
-_MARK = regex(
-    rf"""\([^()\#"\\\[]*\) | \( | \) | \\. | {_QUOTED}
-    | \#(?:\[{_BRACKET_COMMENT}|[^\n]*) | \[(?<![^ \t\n()"\]]\[){_BRACKET}""",
-    re.X | re.S,
-)
+# In these patterns each choice starts with a literal, which lets `re` skip the rest.
+_LITERAL = rf"""\\.|{_QUOTED}|\[(?<![^ \t\n()"\]]\[){_BRACKET}"""
+_OPAQUE = regex(rf"(\#(?:\[{_BRACKET_COMMENT}|[^\n]*)|{_LITERAL})", re.S)
+# What decides where a command ends. The first choice takes most lists of arguments whole.
+_MARK = regex(rf"""\([^()"\\\[]*(?:"[^"\\]*"[^()"\\\[]*)*\)|\(|\)|{_LITERAL}""", re.S)
 _ARGUMENT = regex(rf'\[{_BRACKET}|{_QUOTED}|[()]|(?:[^ \t\n()"\\]+|\\.?|"[^"\n]{{0,256}}")+', re.S)
 _LOOPS_AND_BODIES = ("function", "macro", "foreach", "while")
 
@@ -83,19 +82,13 @@ class Command:
         return source.derive(code_of)[self.arguments[0].start : self.arguments[-1].end]
 
 
-def _marks(source: Source) -> list[tuple[int, int]]:
-    return [mark.span() for mark in _MARK.finditer(source.text)]
-
-
 def code_of(source: Source) -> str:
     """The text with its comments blanked."""
-    pieces: list[str] = []
-    text, position = source.text, 0
-    for start, end in source.derive(_marks):
-        if text[start] == "#":
-            pieces += (text[position:start], " " * (end - start))
-            position = end
-    return "".join([*pieces, text[position:]])
+    pieces = _OPAQUE.split(source.text)
+    # The two groups that count a bracket's equals signs come after each match.
+    del pieces[3::4], pieces[2::3]
+    pieces[1::2] = [" " * len(piece) if piece[0] == "#" else piece for piece in pieces[1::2]]
+    return "".join(pieces)
 
 
 def commands_of(source: Source) -> list[Command]:
@@ -103,11 +96,12 @@ def commands_of(source: Source) -> list[Command]:
     open_blocks: list[Command] = []
     code = source.derive(code_of)
     depth, first, previous = 0, 0, 0
-    for start, end in source.derive(_marks):
+    for mark in _MARK.finditer(code):
+        start, end = mark.span()
         if code[start] == "(":
             if depth:
                 check_nesting(depth := depth + 1, start)
-            elif words := code[previous:start].split():
+            elif words := code[previous:start].rsplit(None, 1):
                 at = code.rindex(words[-1], previous, start)
                 commands.append(_nest(words[-1].lower(), at, open_blocks))
                 depth, first = 1, start + 1
@@ -115,7 +109,7 @@ def commands_of(source: Source) -> list[Command]:
             depth -= 1
             if not depth:
                 commands[-1].end, commands[-1].inside = end, code[first : end - 1]
-        previous = previous if code[start] == " " else end
+        previous = end
     if depth:
         raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
     if open_blocks:

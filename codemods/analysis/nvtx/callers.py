@@ -122,20 +122,23 @@ class Callers:
             if binds or (not has_module and re.search(_FORTRAN_USE, source.text)):
                 yield source.path
         for source in self._files:
-            has_header = re.search(r"""extern from ["']|#include""", source.text)
-            is_object = source.text.startswith(("!<arch>", "\x7fELF"))
-            is_program = is_object and not re.search(r"\.(?:a|o|lib|so[.\d]*)$", source.path)
-            is_library_itself = re.search(r"(?i)nvtoolsext|nvtx3interop", source.path)
-            if (
-                (
-                    source.language == languages.FOREIGN
-                    and not has_header
-                    and _API.search(source.text)
-                )
-                or _is_assembly(source)
-                or (is_object and not is_program and not is_library_itself)
-            ):
+            if _calls_from_foreign_code(source) or _is_assembly(source) or _is_object(source):
                 yield source.path
+
+
+def _calls_from_foreign_code(source: Source) -> bool:
+    if source.language != languages.FOREIGN or re.search("extern from [\"']|#include", source.text):
+        return False
+    return bool(_API.search(source.text))
+
+
+def _is_object(source: Source) -> bool:
+    """Whether it is compiled code that may be linked, and is not NVTX's library itself."""
+    return bool(
+        source.text.startswith(("!<arch>", "\x7fELF"))
+        and re.search(r"\.(?:a|o|lib|so[.\d]*)$", source.path)
+        and not re.search(r"(?i)nvtoolsext|nvtx3interop", source.path)
+    )
 
 
 def _is_assembly(source: Source) -> bool:

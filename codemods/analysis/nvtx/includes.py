@@ -179,7 +179,7 @@ class Includes:
 def _named_by_macros(source: Source) -> Iterator[Include]:
     """A macro whose whole value is the header's name is as good as an include of it."""
     for macro in (
-        source.derive(macros_of) if re.search(r'(?i)define.*["<].*nvtoolsext', source.text) else ()
+        source.derive(macros_of) if re.search(rb'define.*["<].*nvtoolsext', source.lowered) else ()
     ):
         name = _HEADER_NAME.fullmatch(
             source.text, macro.body_start, macro.body_start + len(macro.body.rstrip())

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from codemods.model.change import Finding
-from codemods.model.languages import BINARY, CMAKE, CPP
+from codemods.model.languages import BINARY, CMAKE, CPP, language_of
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -20,14 +20,12 @@ def needles(options: Options) -> list[str]:
 
 
 def is_relevant(source: Source, options: Options) -> bool:
-    if source.language == BINARY:
-        return False
     text = source.lowered
-    if source.language == CMAKE and re.search(rb"package\s*\(\s*torch\b", text):
+    if language_of(source.path) == CMAKE and re.search(rb"package\s*\(\s*torch\b", text):
         return True
     if b"libtorch/cu" in text:
-        return True
-    if b"nvtoolsext" not in text:
+        return source.language != BINARY
+    if b"nvtoolsext" not in text or source.language == BINARY:
         return False
     from codemods.analysis.nvtx.names import LEGACY
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from codemods.model.change import Finding
-from codemods.model.languages import CMAKE
+from codemods.model.languages import CMAKE, language_of
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -29,11 +29,8 @@ def is_relevant(source: Source, options: Options) -> bool:
     text = source.text
     if "nvtx" in text and re.search(r"""src/runtime/[$%@{,"']""", text):
         return True  # a path may be put together here
-    if (
-        source.language == CMAKE
-        and "TVM_NVTX_ENABLED" not in text
-        and re.search(r"(?i)\btvm", text)
-    ):
+    is_cmake = language_of(source.path) == CMAKE
+    if is_cmake and "TVM_NVTX_ENABLED" not in text and re.search(rb"tvm(?<!\wtvm)", source.lowered):
         return bool(re.search(r"(?i)add_subdirectory|FetchContent|CPMAdd|nvtx", text))
     if any(sign in text for sign in ("NVTXScope", "TVM_RUNTIME_NVTX_H_", "TVM_NVTX_FUNC")):
         return True
