@@ -146,14 +146,10 @@ class _LiteralFinder(PlacedVisitor):
         return None
 
 
-def _check_length(text: str) -> None:
-    if len(text) > MAX_PYTHON_BYTES:
-        raise Unreadable(f"it is larger than the limit of {MAX_PYTHON_BYTES >> 20} MB for Python")
-
-
 def _check_size(text: str) -> None:
     """LibCST's parser is native code that recurses, so too deep a file would end the process."""
-    _check_length(text)
+    if len(text) > MAX_PYTHON_BYTES:
+        raise Unreadable(f"it is larger than the limit of {MAX_PYTHON_BYTES >> 20} MB for Python")
     outside_strings = re.sub(r"(?s)(\"\"\"|''').*?(?:\1|\Z)", "", text)
     operators = [0]
     code = "".join(shell.tokens(outside_strings, SHELL)[::2])
@@ -198,7 +194,7 @@ def find_literals(source: Source) -> list[Literal]:
 
 def find_literals_at(source: Source, offsets: Iterable[int]) -> list[Literal]:
     """Those of the statements at these offsets, and of the heads of the blocks around them."""
-    _check_length(source.text)
+    _check_size(source.text)
     excerpt = Excerpt(source, offsets)
     found = visit_excerpt(source, excerpt, _LiteralFinder).literals
     return [literal.moved(excerpt.origin) for literal in found]
