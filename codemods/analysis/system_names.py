@@ -8,7 +8,7 @@ its other names. The last has the names inside NVTX3's own code, which only a ma
 import os
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from codemods.analysis.toolkit import LAST_WITH_V2, Toolkit, is_taken, tests_of
@@ -148,13 +148,17 @@ class _Declarations:
         self._source = source
         self._found: dict[str, Clash | None] = {}
         self._names = words_in(source.text, among=_table().names)
-        own = _ANGLED.findall(source.text) if self._names else ()
-        for header in (each for name in own for each in _meant_by(name)):
-            self._names = self._names - _table().by_header[header]
+
+    @cached_property
+    def _own_headers(self) -> frozenset[str]:
+        return frozenset(
+            each for name in _ANGLED.findall(self._source.text) for each in _meant_by(name)
+        )
 
     def beyond(self, graph: IncludeGraph, known: set[str]) -> list[Clash]:
-        """Those that are not among the known names."""
-        names = sorted(self._names - known)
+        """Those that are not among the known names, nor in a header that the file includes."""
+        new = self._names - known
+        names = sorted(new and new - _names_of_all(self._own_headers))
         for name in (each for each in names if each not in self._found):
             try:
                 self._found[name] = self._find(graph, name)

@@ -5,10 +5,11 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import translate
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from heapq import nlargest
 from typing import NamedTuple
 
+from codemods.build.bounds import Bounds
 from codemods.build.files import Build, folder_of
 from codemods.build.flags import role_of_flag
 from codemods.build.flow import Flow
@@ -72,7 +73,7 @@ class Targets:
         self._by_file_name = cache(self._made_by_file_name)
         self._beside = cache(self._targets_beside)
         self._named_by = cache(self._files_named_by)
-        self._scope = cache(self._scope_of)
+        self._bounds = cache(partial(Bounds, self._files))
         self.inputs = cache(self._inputs)
         self._given_by = cache(self._inputs_of_word)
         self._consumers = cache(self._consumers_in)
@@ -252,24 +253,12 @@ class Targets:
     def may_reach(self, item: Item, path: str) -> bool:
         """Whether `reach` may cover the file. Folders often tell, without reading any target."""
         source = self._tree.read(item.word.source.path) or item.word.source
-        is_for_folder = not any(word.target for word in item.route)
+        is_for_folder = not any(w.target and w.statement.may_concern_target() for w in item.route)
         if is_for_folder and path.startswith(tuple(self._files.folders(source))):
             return True
-        folders, is_named = self._scope(self._files.related(source))
-        names = (name.partition(".")[0] for name in path.split("/")[-2:])
-        if not path.startswith(folders) and not any(map(is_named, names)):
+        if not self._bounds(self._files.related(source)).may_take(path):
             return False
         return self.reach(item).covers(path) is not False
-
-    def _scope_of(self, build: Build) -> tuple[tuple[str, ...], Callable[[str], bool]]:
-        """The folders whose files the build may take unnamed, and whether it holds a name."""
-        folders = {
-            folder
-            for source in build
-            for folder in (*self._files.folders(source), *self._files.folders_named_by(source))
-        }
-        text = "\n".join(source.text for source in build)
-        return tuple(folders), cache(lambda name: name in text)
 
     def _reach(self, item: Item) -> Reach:
         """The files that are compiled with the item or, for a library, linked with it."""

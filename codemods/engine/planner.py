@@ -9,6 +9,7 @@ from codemods.engine.project import Project
 from codemods.engine.reading import read_source
 from codemods.engine.scope import Scope
 from codemods.model.errors import Unreadable
+from codemods.model.languages import language_by_name
 from codemods.model.options import Options
 from codemods.model.plan import Plan
 from codemods.rules import FAMILIES, Rule, load_family
@@ -47,7 +48,7 @@ def make_plan(
 
 def _load_rules_meanwhile(tree: "DiskTree", rules: Sequence[Rule]) -> None:
     """The first hits show a family that will run, long before a large search is over."""
-    for path in tree.early_hits():
+    for path in filter(language_by_name, tree.early_hits()):
         with suppress(Unreadable):
             if family := _family_for(tree.project, path, tree.options):
                 for rule in (each for each in rules if each.family == family):

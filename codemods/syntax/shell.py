@@ -19,11 +19,11 @@ _PATTERNS = {
     MAKE: r"#(?<![${]#)[^\n]*(?:(?<=\\)\n[^\n]*)*" + _QUOTED,
     MESON: r"#[^\n]*|'''.*?(?:'''|\Z)" + _QUOTED,
 }
+# It starts with what ends the command before, since `re` can skip ahead to those characters.
 _BLOCK_WORD = regex(
-    r"(?:^|(?<=;)|(?<=\bthen )|(?<=\bdo ))[ \t@]{0,200}(?:"
+    r"(?:\n|;|then (?<=\bthen )|do (?<=\bdo ))(?P<indent>[ \t@]{0,200})(?:"
     r"(?P<opener>if|ifn?eq|ifn?def|case)(?![\w=-])|(?P<branch>else|elif)(?![\w=-])"
-    r"|(?:endif|fi|esac)(?![\w=-])|(?P<pattern>[^\s()=;]{1,200}(?: ?\| ?[^\s()=;|]{1,80})*\)))",
-    re.M,
+    r"|(?:endif|fi|esac)(?![\w=-])|(?P<pattern>[^\s()=;]{1,200}(?: ?\| ?[^\s()=;|]{1,80})*\)))"
 )
 _TEST = regex(r"(?:(?!;\s*then\b|\bthen\b)(?:[^\n\\]|\\.)){0,1024}", re.S)
 
@@ -81,33 +81,33 @@ def _nesting(source: Source) -> list[tuple[int, tuple[Block, ...]]]:
     """Each offset where a block starts or ends, with the blocks that are open from there on."""
     code = source.derive(code_of)
     steps: list[tuple[int, tuple[Block, ...]]] = [(0, ())]
-    for word in _BLOCK_WORD.finditer(code):
-        around = steps[-1][1]
+    for word in _BLOCK_WORD.finditer(f"\n{code}"):
+        start, end, around = word.start("indent") - 1, word.end() - 1, steps[-1][1]
         if word["opener"]:
-            around = (Block(word.start(), word["opener"] == "case"), *around)
-            check_nesting(len(around), word.start())
-            steps.append((word.start(), around))
+            around = (Block(start, word["opener"] == "case"), *around)
+            check_nesting(len(around), start)
+            steps.append((start, around))
         if not around:
             continue
-        if not word.lastgroup:
-            around[0].end = word.end()
-            steps.append((word.end(), around[1:]))
-        elif around[0].is_case == bool(word["pattern"]):
-            around[0].branches.append(_branch(source, word))
+        if word.lastgroup == "indent":
+            around[0].end = end
+            steps.append((end, around[1:]))
+        elif around[0].is_case and word["pattern"]:
+            around[0].branches.append(Branch(")", start, (end - len(word["pattern"]), end - 1)))
+        elif not around[0].is_case and not word["pattern"]:
+            around[0].branches.append(_branch(code, word["opener"] or word["branch"], start, end))
     return steps
 
 
-def _branch(source: Source, word: re.Match[str]) -> Branch:
-    if word["pattern"]:
-        return Branch(")", word.start(), (word.start("pattern"), word.end() - 1))
-    code, keyword, start = word.string, word["opener"] or word["branch"], word.end()
+def _branch(code: str, keyword: str, first: int, start: int) -> Branch:
+    """The branch begins at `first`, and its test at `start`."""
     if keyword == "else":
         chained = re.compile(r"[ \t]+(ifn?(?:eq|def))\b").match(code, start)
         if not chained:
-            return Branch(keyword, word.start(), (start, start))
+            return Branch(keyword, first, (start, start))
         keyword, start = chained[1], chained.end()
     test = _TEST.match(code, start)
-    return Branch(keyword, word.start(), test.span() if test else (start, start))
+    return Branch(keyword, first, test.span() if test else (start, start))
 
 
 def blocks_around(source: Source, offset: int) -> list[Block]:

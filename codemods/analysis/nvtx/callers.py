@@ -23,7 +23,7 @@ from codemods.syntax.cpp.names import statement_before
 # A macro may paste the rest of the name on.
 _SYMBOL = regex(rf"{API_FUNCTION}|nvtx(?:Range|Mark|Domain)?(?=\s*##)")
 # Longer names only end in a function's name, as CUPTI_CBID_NVTX_nvtxMarkA does.
-_API = regex(rf"(?=nvtx)\b(?:{_SYMBOL.pattern})")
+_API = regex(_SYMBOL.pattern.replace("nvtx", r"nvtx(?<!\wnvtx)"))
 _QUOTED_API = regex(rf"""["']{API_FUNCTION}["']""")
 _NO_TYPES = ("return", "else", "do", "case", "throw", "co_return", "define", "sizeof")
 # Unless the project writes that module itself, it is NVHPC's, which binds to the library.

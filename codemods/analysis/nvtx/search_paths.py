@@ -96,7 +96,7 @@ class SearchPaths:
         reaches = [(item, self._targets.reach(item)) for item in items]
         sure = [reach for item, reach in reaches if self._is_unconditional(item)]
         units = self._graph.units_of(source.path)
-        if all(self._targets.always_gets(unit, sure) for unit in units):
+        if sure and all(self._targets.always_gets(unit, sure) for unit in units):
             return Certainty.ALWAYS
         may_get = any(reach.covers(unit) is not False for _, reach in reaches for unit in units)
         return Certainty.SOMETIMES if may_get else Certainty.NEVER

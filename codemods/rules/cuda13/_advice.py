@@ -9,7 +9,7 @@ import re
 from codemods.analysis.cuda13.architectures import old_architectures
 from codemods.analysis.cuda13.search import LIKELY_NEEDLES, names_removal
 from codemods.build.files import BuildFiles
-from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit
+from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit, may_be_cpp
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
@@ -22,7 +22,7 @@ def has_work(tree: Tree) -> bool:
     if any(old_architectures(tree, builds)):
         return True
     found = tree.find(LIKELY_NEEDLES)
-    code = [source for source in found if source.language == CPP]
+    code = [source for source in found if may_be_cpp(source.path) and source.language == CPP]
     scripts = [source for source in found if "gencode" in source.text and source not in builds]
     return (
         _uses_removed_name(tree, code)

@@ -27,11 +27,11 @@ def mentions(tree: Tree) -> Iterable[Finding]:
 
 def is_relevant(source: Source, options: Options) -> bool:
     text = source.text
-    if "nvtx" in text and re.search(r"""src/runtime/[$%@{,"']""", text):
+    if re.search(r"""src/runtime/[$%@{,"']""", text) and "nvtx" in text:
         return True  # a path may be put together here
     is_cmake = language_of(source.path) == CMAKE
     if is_cmake and "TVM_NVTX_ENABLED" not in text and re.search(rb"tvm(?<!\wtvm)", source.lowered):
         return bool(re.search(r"(?i)add_subdirectory|FetchContent|CPMAdd|nvtx", text))
-    if any(sign in text for sign in ("NVTXScope", "TVM_RUNTIME_NVTX_H_", "TVM_NVTX_FUNC")):
+    if re.search(r"NVTX(?:Scope|(?<=TVM_RUNTIME_NVTX)_H_|(?<=TVM_NVTX)_FUNC)", text):
         return True
     return bool(re.search(r"nvtx\.(?:cc|o|h(?<!cuda/nvtx\.h))\b", text))
