@@ -74,8 +74,15 @@ class CMakeStatement(Statement):
             given = reference(f"{name.value.lower()}#{index}")
             for variable in (receiver, "ARGV", f"ARGV{index}"):
                 is_positional = variable == receiver != "ARGN"
-                word = Word(self, name.start, name.start, given, Role.STORED, variable)
-                yield word._replace(is_positional=is_positional)
+                yield Word(
+                    self,
+                    name.start,
+                    name.start,
+                    given,
+                    Role.STORED,
+                    variable,
+                    is_positional=is_positional,
+                )
 
     def _transformed(self, words: list[Word]) -> Iterator[Word]:
         texts = [word.text for word in words]

@@ -16,7 +16,7 @@ from codemods.build.readers import statement_at, statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, MAKE
-from codemods.model.regex import Regex
+from codemods.model.regex import Regex, regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
@@ -24,6 +24,7 @@ from codemods.model.tree import Tree
 _MAX_VALUES = 5000
 _MAX_PRODUCT = 100
 _MAX_HOPS = 20
+_IN_NAME = regex(r"\w")
 _SHOWN_BY_TEXT = (Role.ARGUMENT, Role.LIBRARY, Role.UNKNOWN)
 
 
@@ -97,28 +98,29 @@ class Flow:
         """The words that may give the variable a value that `reader` sees."""
         if variable.startswith("@"):
             return [word for word in reader.statement.words if word.variable == variable]
-        found = self._in_build(self.files.related(reader.source), variable)
+        found = self._in_build(self.files.related(reader.source), variable, True)
         return [
             word
             for word in found.above(reader)
-            if word.variable == variable
-            and word.text != reference(variable)
-            and self._sees(reader.statement, word)
+            if word.text != reference(variable) and self._sees(reader.statement, word)
         ]
 
     def _candidates(self, word: Word, variable: str) -> Iterable[Word]:
         if variable.startswith("@"):
             return word.statement.words
-        return self._in_build(self.files.related(word.source), variable).below(word)
+        return self._in_build(self.files.related(word.source), variable, False).below(word)
 
-    def _words_in_build(self, files: Build, variable: str) -> ByScope:
+    def _words_in_build(self, files: Build, variable: str, sets_it: bool) -> ByScope:
+        """The words that set the variable, or else those that read it."""
         is_spelled_out = variable.isidentifier() and not variable.startswith("ARG")
         naming = (s for s in files if not is_spelled_out or variable in s.text)
+        words = (word for source in naming for word in self._named(source, variable, sets_it))
+        if sets_it:
+            return ByScope([word for word in words if word.variable == variable])
         mark = reference(variable)
-        words = (word for source in naming for word in self._named(source, variable))
-        return ByScope([w for w in words if w.variable == variable or mark in w.text])
+        return ByScope([word for word in words if mark in word.text])
 
-    def _words_naming(self, source: Source, variable: str) -> list[Word]:
+    def _words_naming(self, source: Source, variable: str, sets_it: bool) -> list[Word]:
         """The words of the statements that may name the variable."""
         name, is_argument, _ = variable.partition("#")
         needle = max(re.split(f"[{OPEN}{CLOSE}]", name), key=len)
@@ -128,6 +130,8 @@ class Flow:
         offsets = (
             at for each in filter(None, needles) for at in _offsets(text, each, each == name)
         )
+        if sets_it and variable == needle:
+            offsets = (at for at in offsets if not text.endswith(("$", "${", "$("), 0, at))
         try:
             statements = dict.fromkeys(statement_at(source, offset) for offset in offsets)
             return [word for statement in statements if statement for word in statement.words]
@@ -167,7 +171,7 @@ class Flow:
         )
 
     def _statements_overwriting(self, source: Source, variable: str) -> list[Statement]:
-        statements = dict.fromkeys(word.statement for word in self._named(source, variable))
+        statements = dict.fromkeys(word.statement for word in self._named(source, variable, True))
         return [statement for statement in statements if statement.overwrites == variable]
 
     def values(self, word: Word, text: str | None = None) -> list[str]:
@@ -211,10 +215,10 @@ def _lowered(source: Source) -> str:
 def _offsets(text: str, needle: str, is_whole: bool) -> Iterator[int]:
     at = text.find(needle)
     while at >= 0:
-        around = text[at - 1 : at] + text[at + len(needle) : at + len(needle) + 1]
-        if not is_whole or not any(each.isalnum() or each == "_" for each in around):
+        end = at + len(needle)
+        if not is_whole or not _IN_NAME.search(text[at - 1 : at] + text[end : end + 1]):
             yield at
-        at = text.find(needle, at + len(needle))
+        at = text.find(needle, end)
 
 
 def _role(word: Word, text: str) -> Role:

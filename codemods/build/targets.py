@@ -229,13 +229,16 @@ class Targets:
         pattern = re.sub(r"\.(?:o|obj|lo)$", ".*", pattern.replace("%", "*"))
         matches = re.compile(translate(pattern)).match
         literal = max(re.split(r"[*?]|\[.*\]", pattern), key=len).lstrip("/")
-        compiled = (path for paths in self._by_stem.values() for path in paths)
-        return [path for path in compiled if literal in path and matches(f"/{path}")]
+        return [path for path in self._compiled if literal in path and matches(f"/{path}")]
+
+    @cached_property
+    def _compiled(self) -> list[str]:
+        return list(filter(is_compiled, self._tree.paths))
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
         paths = defaultdict(list)
-        for path in filter(is_compiled, self._tree.paths):
+        for path in self._compiled:
             paths[path.rpartition("/")[2].partition(".")[0]].append(path)
         return paths
 

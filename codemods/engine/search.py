@@ -7,10 +7,10 @@ import re
 import stat
 from collections.abc import Callable, Collection, Iterator
 from functools import cache, cached_property, partial
-from itertools import groupby
 
 from codemods.engine.git import Git, GitMissing
 from codemods.engine.listing import IndexLister, Listing, walk
+from codemods.engine.pcre import patterns_for
 from codemods.engine.project import Project
 from codemods.engine.reading import is_missing, pieces_of
 from codemods.model.errors import MigrationError
@@ -19,12 +19,9 @@ from codemods.model.regex import regex
 
 # Reading a few files here beats starting git a second time.
 _FEW = 200
-_MAX_GROUPS = 10
 _PATHS_PER_COMMAND = 100
 _PLAIN_OUTPUT = ("-z", "--text", "--no-color", "--no-full-name", "--no-recurse-submodules")
 _NOT_FOUND_IS_FINE = (0, 1)
-# A short needle turns up by chance in base64, such as the pictures in a notebook.
-_NOT_IN_BASE64 = "(?![a-z0-9+/]{200})"
 _ROWS_OF_FILE = regex(r"([^\0]*)\0(.*\n(?:\1\0.*\n)*)")
 
 
@@ -111,13 +108,7 @@ class Search:
         return self._started[-1]
 
     def _grep(self, needles: Collection[str], *flags: str, paths: Collection[str] = ()) -> Git:
-        # PCRE skips fastest over text if all the alternatives of a pattern start alike.
-        groups = [list(group) for _, group in groupby(sorted(needles), lambda needle: needle[:2])]
-        groups = groups if len(groups) <= _MAX_GROUPS else [list(needles)]
-        # In UTF-16 a NUL stands between the letters, in either byte order.
-        groups += [["\0" + "\0".join(each[1:] or each) for each in group] for group in groups]
-        patterns = (_any_of(sorted(group)).replace("\0", r"\x00") for group in groups)
-        query = ("-P", *(f"-e(?i){pattern}{_NOT_IN_BASE64}" for pattern in patterns))
+        query = ("-P", *(f"-e(?i){pattern}" for pattern in patterns_for(needles)))
         only = (f":(literal){path}" for path in paths)
         return self._start("grep", "-l", *_PLAIN_OUTPUT, *flags, *query, "--", *only)
 
@@ -158,16 +149,6 @@ class Search:
         searches = (self._grep(needles, "--cached", paths=group) for group in groups)
         found = {path for search in searches for path in search.paths(_NOT_FOUND_IS_FINE)}
         return found.intersection(sparse)
-
-
-def _any_of(words: list[str]) -> str:
-    """Sorted words share their first letters, since PCRE tries each alternative in turn."""
-    if "" in words:
-        return ""
-    if start := os.path.commonprefix(words):  # noqa: RUF071
-        return re.escape(start) + _any_of([word[len(start) :] for word in words])
-    groups = groupby(words, lambda word: word[0])
-    return f"(?:{'|'.join(_any_of(list(group)) for _, group in groups)})"
 
 
 def _link_target(project: Project, path: str) -> str | None:

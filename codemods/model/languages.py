@@ -79,6 +79,8 @@ _MAKE_VARIABLE = rb"(?m)^(?:\xef\xbb\xbf)?[ \t]*[A-Z_]\w*[ \t]*[:?+]?=(?!.*,[ \t
 _SHELL_BLOCK = rb"(?m)^[ \t]*(?:fi|esac)[ \t\r]*$"
 _C_LINE = rb"(?m)^#(?:include|define)\b|^[^#\t\n].*;[ \t\r]*$"
 _BY_SUFFIX = {suffix: language for language, group in SUFFIXES.items() for suffix in group}
+# These suffixes mean the same whatever stands before them.
+_BY_SUFFIX_ALONE = {f".{s}": _BY_SUFFIX[s] for s in _BY_SUFFIX.keys() - {"inc", "build", "cmake"}}
 
 
 def _plain_name(path: str) -> str:
@@ -87,8 +89,12 @@ def _plain_name(path: str) -> str:
     return name.rpartition(".")[0] if is_template else name
 
 
-@lru_cache(maxsize=8192)
-def language_of(path: str, first_bytes: bytes = b"") -> str | None:
+def language_of(path: str) -> str | None:
+    return _BY_SUFFIX_ALONE.get(path[path.rfind(".") :]) or _language_of_name(path)
+
+
+@lru_cache(maxsize=2**16)
+def _language_of_name(path: str, first_bytes: bytes = b"") -> str | None:
     """A name without a suffix is decided by the `#!` line in `first_bytes`."""
     name = _plain_name(path)
     _, dot, suffix = name.rpartition(".")
@@ -119,7 +125,7 @@ def language_of_text(path: str, data: bytes) -> str:
 
 def _language_of_text(path: str, data: bytes) -> str | None:
     """Make and C++ include files of any name. Their link lines and includes show them."""
-    language = language_of(path, data[:128]) if data.startswith(b"#!") else language_of(path)
+    language = _language_of_name(path, data[:128]) if data.startswith(b"#!") else language_of(path)
     if not language and re.match(rb"#![^\n]*\bpython", data):
         return PYTHON
     if path.endswith(".inc") and re.search(_MAKE_VARIABLE, data) and not re.search(_C_LINE, data):
@@ -141,7 +147,7 @@ def _language_of_text(path: str, data: bytes) -> str | None:
 
 def _language_with_link(path: str, data: bytes) -> str:
     if _plain_name(path) == "configure":
-        return SHELL if language_of("", data[:128]) else OTHER_BUILD
+        return SHELL if _language_of_name("", data[:128]) else OTHER_BUILD
     data = data.removeprefix(codecs.BOM_UTF8)
     if re.search(_SHELL_BLOCK, data) and not re.search(rb"(?m)^#!|^\S.*:.*\n\t", data):
         return SHELL  # A file that a script sources needs no `#!` line.
@@ -161,10 +167,11 @@ def may_be_cpp(path: str) -> bool:
 
 
 def _has_header_name(path: str) -> bool:
-    return bool(re.fullmatch(r"[^.]+(?:\.def)?", _plain_name(path)))
+    stem = _plain_name(path).removesuffix(".def")
+    return bool(stem) and "." not in stem
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2**16)
 def is_unit(path: str) -> bool:
     """Whether the file is compiled on its own."""
     return "." in path and _plain_name(path).rpartition(".")[2] in UNIT_SUFFIXES
@@ -176,4 +183,5 @@ def is_header(path: str) -> bool:
 
 def is_compiled(path: str) -> bool:
     """Whether the file is a unit of C, C++, CUDA or Fortran."""
-    return is_unit(path) or language_of(path) == FORTRAN
+    language = language_of(path)
+    return language == FORTRAN or (language == CPP and is_unit(path))

@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cache, cached_property
 
 from codemods.build.files import BuildFiles
-from codemods.model.languages import CPP, UNIT_SUFFIXES, is_unit, language_of
+from codemods.model.languages import CPP, UNIT_SUFFIXES, is_unit, language_by_name
 from codemods.model.prefixes import folders_of, nearest
 from codemods.model.regex import regex
 from codemods.model.source import Source, as_display_text
@@ -109,12 +109,17 @@ class LikelyGraph(IncludeGraph):
     def _read_includes(self, pattern: str) -> dict[str, list[tuple[str, str, str]]]:
         includes = defaultdict(list)
         for path, text in self.tree.directives(pattern):
-            # A name without a suffix may as well be a script's or a document's.
-            is_plain = language_of(path) and not path.endswith(".inc")
-            if is_plain or ((source := self.tree.read(path)) and source.language == CPP):
-                for delimiter, spelled in _spelled_in(text):
+            if (found := _spelled_in(text)) and self._is_cpp(path):
+                for delimiter, spelled in found:
                     includes[spelled.rpartition("/")[2]].append((path, spelled, delimiter))
         return includes
+
+    def _is_cpp(self, path: str) -> bool:
+        """A name without a suffix may as well be a script's or a document's."""
+        if language := language_by_name(path):
+            return language == CPP
+        source = self.tree.read(path)
+        return bool(source and source.language == CPP)
 
     def _included(self, node: Node) -> list[Node]:
         if isinstance(node, str):
