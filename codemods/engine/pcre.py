@@ -1,4 +1,4 @@
-"""Writes needles as the patterns that `git grep -P` finds soonest. Each costs a pass over a file."""
+"""Writes needles as the patterns that `git grep -P` finds soonest. Each pattern costs a pass."""
 
 import os
 import re
