@@ -7,6 +7,7 @@ its other names. The last has the names inside NVTX3's own code, which only a ma
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, cached_property
 from typing import NamedTuple
@@ -37,7 +38,7 @@ _BEFORE_DECLARED = regex(
 )
 # It is a parameter or an argument then, unless a `*` makes it a pointer to a function.
 _IN_PARENTHESES = regex(r"""[^"'/]*\((?![\s*&]*\Z)[^(){};"'/]*""")
-_MACRO_CALL = regex(r"([A-Z_]+)\((\w+)\s*[,)]")
+_MACRO_CALL = regex(r"\n([A-Z_]+)\((\w+)\s*[,)]")
 _BASIC = r"(?:int|long|short|unsigned|char|void|\w+_t)[\s*]*"
 _BASIC_ALIAS = rf"typedef[\w ]* {_BASIC}NAME;|using NAME =[\w ]* {_BASIC};"
 _AFTER_DECLARED = regex(r"\s*(?:[;=,(){}\[#]|:(?!:)|/[/*])")
@@ -217,14 +218,19 @@ class _Declarations:
 
     def _through_macro(self, graph: IncludeGraph, name: str) -> Clash | None:
         """A macro of the project's may declare its first argument, as `DECLARE(index)` would."""
-        text, at = self._source.text, self._source.text.find(f"({name}")
-        while at >= 0:
-            call = _MACRO_CALL.match(text, self._source.line_start(at))
-            found = call and call[2] == name and graph.macro(self._source, call[1])
-            if call and found and _declares_first_parameter(*found):
-                return self._clash(call.end(1) + 1, name)
-            at = text.find(f"({name}", self._source.line_end(at))
+        for offset, macro in self._macro_calls.get(name, ()):
+            found = graph.macro(self._source, macro)
+            if found and _declares_first_parameter(*found):
+                return self._clash(offset, name)
         return None
+
+    @cached_property
+    def _macro_calls(self) -> dict[str, list[tuple[int, str]]]:
+        """The macros that start a line, by their first argument and with its offset."""
+        calls = defaultdict(list)
+        for call in _MACRO_CALL.finditer(f"\n{self._source.text}"):
+            calls[call[2]].append((call.start(2) - 1, call[1]))
+        return calls
 
     def _candidates(self, name: str, is_macro: bool) -> Iterator[int]:
         """Judging by the raw text first spares lexing most files."""

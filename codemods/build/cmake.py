@@ -7,7 +7,15 @@ from functools import cached_property
 from codemods.build.cmake_commands import MAX_ARGUMENTS, meanings_of
 from codemods.build.cmake_words import words_in
 from codemods.build.flags import option_start, with_options_joined
-from codemods.build.model import Condition, Rewrites, Role, Statement, Word, reference
+from codemods.build.model import (
+    Condition,
+    LazyStatements,
+    Rewrites,
+    Role,
+    Statement,
+    Word,
+    reference,
+)
 from codemods.model.change import Edit
 from codemods.model.regex import regex
 from codemods.model.source import Source
@@ -25,8 +33,9 @@ _WITHOUT_TARGET = regex(
 _SETS_UP = regex(r"(?i)\b(?:find_\w+|enable_language|project|include|set)\s*\(")
 
 
-def statements_of(source: Source) -> list[Statement]:
-    return [CMakeStatement(source, command) for command in source.derive(commands_of)]
+def statements_of(source: Source) -> Sequence[Statement]:
+    commands = source.derive(commands_of)
+    return LazyStatements(len(commands), lambda index: CMakeStatement(source, commands[index]))
 
 
 class CMakeStatement(Statement):

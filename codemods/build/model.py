@@ -1,8 +1,8 @@
 """What every reader makes of a build file: statements, whose words have a role."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from codemods.model.change import Edit, Place
@@ -178,3 +178,20 @@ class Statement:
     def insert_above(self, lines: str) -> Edit | None:
         """Add statements that run just before it. None if there is no such place."""
         return None
+
+
+class LazyStatements(Sequence[Statement]):
+    """A file's statements, each made when it is first asked for."""
+
+    def __init__(self, count: int, make: Callable[[int], Statement]) -> None:
+        self._indexes = range(count)
+        self._make = cache(make)
+
+    def __len__(self) -> int:
+        return len(self._indexes)
+
+    def __iter__(self) -> Iterator[Statement]:
+        return map(self._make, self._indexes)
+
+    def __getitem__(self, index: int) -> Statement:  # type: ignore[override]
+        return self._make(self._indexes[index])

@@ -1,7 +1,7 @@
 """Gives each build file to the reader for its system."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from importlib import import_module
 from itertools import takewhile
 
@@ -25,16 +25,16 @@ _READERS = {
 _MAX_LINES_TO_BODY = 5
 
 
-def _statements(source: Source) -> list[Statement] | Unreadable:
+def _statements(source: Source) -> Sequence[Statement] | Unreadable:
     reader = import_module(f"codemods.build.{_READERS.get(source.language, 'text')}")
     try:
-        statements: list[Statement] = reader.statements_of(source)
+        statements: Sequence[Statement] = reader.statements_of(source)
     except Unreadable as reason:
         return reason
     return statements
 
 
-def statements_of(source: Source) -> list[Statement]:
+def statements_of(source: Source) -> Sequence[Statement]:
     """Raises `Unreadable`, each time it is asked, for a file that cannot be understood."""
     statements = source.derive(_statements)
     if isinstance(statements, Unreadable):

@@ -6,7 +6,15 @@ from functools import cached_property
 
 from codemods.build.commands import CommandReader
 from codemods.build.flags import option_start
-from codemods.build.model import Condition, Rewrites, Role, Statement, Word, reference
+from codemods.build.model import (
+    Condition,
+    LazyStatements,
+    Rewrites,
+    Role,
+    Statement,
+    Word,
+    reference,
+)
 from codemods.model.change import Edit
 from codemods.model.languages import AUTOCONF, MESON
 from codemods.model.regex import regex
@@ -29,31 +37,32 @@ _COMPILES = regex(r"\s-[ocl]|\.(?i:c|cc|cpp|cxx|cu|f\d*|o|a)\b|cc\b|\+\+|fort|CC
 _CONTINUES_A_COMMAND = regex(r"\s*(?:then|else|elif|do|done|fi|esac|[})\]]|[^\s(=]+\))(?!\w)")
 
 
-def statements_of(source: Source) -> list[Statement]:
+def statements_of(source: Source) -> Sequence[Statement]:
     """A statement is a line, with those that a quote, an array or an operator joins to it."""
-    code, starts = source.derive(shell.code_of), source.derive(shell.line_starts)
-    lines = list(zip(starts, [*starts[1:], len(code) + 1], strict=True))
-    statements: list[Statement] = []
-    index = 0
-    while index < len(lines):
-        last = _last_line(code, lines, index)
-        statements.append(ShellStatement(source, lines[index][0], lines[last][1] - 1))
-        index = last + 1
-    return statements
+    code = source.derive(shell.code_of)
+    lines = [*source.derive(shell.line_starts), len(code) + 1]
+    starts, index = [0], 0
+    while index < len(lines) - 1:
+        index = _last_line(code, lines, index) + 1
+        starts.append(lines[index])
+    return LazyStatements(
+        len(starts) - 1, lambda index: ShellStatement(source, starts[index], starts[index + 1] - 1)
+    )
 
 
-def _last_line(code: str, lines: list[tuple[int, int]], first: int) -> int:
-    line = code[slice(*lines[first])].rstrip()
+def _last_line(code: str, lines: list[int], first: int) -> int:
+    """`lines` has the start of each line, and the end of the last."""
+    line = code[lines[first] : lines[first + 1]].rstrip()
     if line.endswith(("&&", "|")):
         closer = r"[^&|\s]\s*$"
-    elif line.count('"') % 2 and "=" in line:
+    elif "=" in line and line.count('"') % 2:
         closer = '"'
     elif "=(" in line and line.count("(") > line.count(")"):
         closer = r"\)\s*$"
     else:
         return first
-    later = range(first + 1, min(first + _MAX_JOINED_LINES, len(lines)))
-    return next((i for i in later if re.search(closer, code[slice(*lines[i])])), first)
+    later = range(first + 1, min(first + _MAX_JOINED_LINES, len(lines) - 1))
+    return next((i for i in later if re.search(closer, code[lines[i] : lines[i + 1]])), first)
 
 
 def block_conditions(source: Source, offset: int) -> Iterator[Condition]:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from codemods.engine.git import Git
 
 _VERSION_CONTROL = (".git", ".hg", ".svn")
+_PLAIN = "H 100"  # the tag and the mode of a plain file in git's index
 
 
 class Listing:
@@ -32,11 +33,12 @@ class IndexLister:
 
     def listing(self) -> Listing:
         listing = Listing()
-        for row in self._tracked.paths():
+        rows = self._tracked.paths()
+        start = rows[0].index("\t") + 1 if rows else 0  # The details are all of one length.
+        listing.files = dict.fromkeys([row[start:] for row in rows if row.startswith(_PLAIN)])
+        for row in (row for row in rows if not row.startswith(_PLAIN)):
             details, _, path = row.partition("\t")
-            if details.startswith("H 100"):  # This is the tag and the mode of a plain file.
-                listing.files[path] = None
-            elif details.startswith("160000", 2):
+            if details.startswith("160000", 2):
                 listing.submodules.append(path)
             elif details.startswith("S 100") and not os.path.lexists(f"{self._root}/{path}"):
                 listing.sparse[path] = details.split()[2]

@@ -5,7 +5,7 @@ import copy
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from codemods.engine.git import Git
@@ -63,6 +63,7 @@ class DiskTree:
         self._ahead: list[tuple[str, ...]] = []
         self._sources: dict[str, Source | None] = {}
         self._shared: dict[object, Any] = {}
+        self._is_link = cache(lambda path: os.path.islink(project.absolute(path)))
         lowered = {needle.lower() for needle in needles}
         self.needles = tuple(n for n in sorted(lowered) if not any(m in n for m in lowered - {n}))
         if needles:
@@ -157,8 +158,7 @@ class DiskTree:
 
     @cached_property
     def _links_out(self) -> list[str]:
-        links = (p for p in self._own.listing.unindexed if os.path.islink(self.project.absolute(p)))
-        return list(filter(self.is_unknown, links))
+        return list(filter(self.is_unknown, filter(self._is_link, self._own.listing.unindexed)))
 
     def is_unknown(self, path: str) -> bool:
         location = self.project.absolute(path)
@@ -274,7 +274,7 @@ class DiskTree:
 
     def _is_second_name(self, source: Source) -> bool:
         """Whether this is a link to a file that is migrated under its own name."""
-        if not os.path.islink(self.project.absolute(source.path)):
+        if not self._is_link(source.path):
             return False
         target = link_target(self.project, source.path) or ""
         return self.covers(target) and language_of(target) == language_of(source.path)

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -23,6 +23,9 @@ _OPAQUE = regex(rf"(\#(?:\[{_BRACKET_COMMENT}|[^\n]*)|{_LITERAL})", re.S)
 _MARK = regex(rf"""\([^()"\\\[]*(?:"[^"\\]*"[^()"\\\[]*)*\)|\(|\)|{_LITERAL}""", re.S)
 _ARGUMENT = regex(rf'\[{_BRACKET}|{_QUOTED}|[()]|(?:[^ \t\n()"\\]+|\\.?|"[^"\n]{{0,256}}")+', re.S)
 _LOOPS_AND_BODIES = ("function", "macro", "foreach", "while")
+_LATER_PARTS = ("elseif", "else", "endif")
+_OPENERS = {"if", "elseif", "else", *_LOOPS_AND_BODIES}
+_CLOSERS = {*_LATER_PARTS, *(f"end{name}" for name in _LOOPS_AND_BODIES)}
 
 
 class Argument(NamedTuple):
@@ -33,6 +36,10 @@ class Argument(NamedTuple):
 
 
 class Command:
+    # Few commands open a block or are part of one, so the rest share these empty lists.
+    body: "Sequence[Command]" = ()
+    parts: "Sequence[Command]" = ()  # all the parts of its `if` block, from `if` to `endif`
+
     def __init__(self, name: str, start: int, parent: "Command | None") -> None:
         self.name = name
         self.start = start
@@ -40,9 +47,6 @@ class Command:
         self.inside = ""  # the code between its parentheses
         # The `if`, `elseif`, `else`, loop or function whose body holds this command.
         self.parent = parent
-        self.body: list[Command] = []
-        # For a part of an `if` block: all its parts, from the `if` to the `endif`.
-        self.parts: list[Command] = []
 
     @cached_property
     def arguments(self) -> list[Argument]:
@@ -93,7 +97,7 @@ def code_of(source: Source) -> str:
 
 def commands_of(source: Source) -> list[Command]:
     commands: list[Command] = []
-    open_blocks: list[Command] = []
+    nesting = _Nesting()
     code = source.derive(code_of)
     depth, first, previous = 0, 0, 0
     for mark in _MARK.finditer(code):
@@ -103,7 +107,7 @@ def commands_of(source: Source) -> list[Command]:
                 check_nesting(depth := depth + 1, start)
             elif words := code[previous:start].rsplit(None, 1):
                 at = code.rindex(words[-1], previous, start)
-                commands.append(_nest(words[-1].lower(), at, open_blocks))
+                commands.append(nesting.add(words[-1].lower(), at))
                 depth, first = 1, start + 1
         if depth and code[start] in "()" and code[end - 1] == ")":
             depth -= 1
@@ -112,28 +116,36 @@ def commands_of(source: Source) -> list[Command]:
         previous = end
     if depth:
         raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
-    if open_blocks:
-        raise Unreadable(f"`{open_blocks[-1].name}` is never ended", open_blocks[-1].start)
+    if nesting.open:
+        block = nesting.open[-1][0]
+        raise Unreadable(f"`{block.name}` is never ended", block.start)
     return commands
 
 
-def _nest(name: str, start: int, open_blocks: list[Command]) -> Command:
-    continues = name in ("elseif", "else", "endif")
-    closed = None
-    if continues or (name.startswith("end") and name[3:] in _LOOPS_AND_BODIES):
-        if not open_blocks or continues != bool(open_blocks[-1].parts):
-            raise Unreadable(f"`{name}` matches nothing", start)
-        closed = open_blocks.pop()
-    command = Command(name, start, open_blocks[-1] if open_blocks else None)
-    if closed is None and command.parent:
-        command.parent.body.append(command)
-    if name == "if" or continues:
-        command.parts = closed.parts if closed else []
-        command.parts.append(command)
-    if name in ("if", "elseif", "else", *_LOOPS_AND_BODIES):
-        open_blocks.append(command)
-        check_nesting(len(open_blocks), start)
-    return command
+class _Nesting:
+    """The blocks that are open, each with its body so far and its parts."""
+
+    def __init__(self) -> None:
+        self.open: list[tuple[Command, list[Command], list[Command]]] = []
+
+    def add(self, name: str, start: int) -> Command:
+        parts: list[Command] = []
+        if name in _CLOSERS:
+            if not self.open or (name in _LATER_PARTS) != bool(self.open[-1][2]):
+                raise Unreadable(f"`{name}` matches nothing", start)
+            parts = self.open.pop()[2]
+        command = Command(name, start, self.open[-1][0] if self.open else None)
+        if self.open and name not in _CLOSERS:
+            self.open[-1][1].append(command)
+        if name == "if" or parts:
+            command.parts = parts
+            parts.append(command)
+        if name in _OPENERS:
+            body: list[Command] = []
+            command.body = body
+            self.open.append((command, body, parts))
+            check_nesting(len(self.open), start)
+        return command
 
 
 def argument_at(source: Source, offset: int) -> tuple[Command | None, Argument | None]:
@@ -163,7 +175,7 @@ def delete_commands(source: Source, commands: list[Command]) -> list[Edit]:
         edits.append(delete_span(source, command.start, (command.parts or [command])[-1].end))
         if not (command.parent and (parts := command.parent.parts)):
             continue
-        kept = parts[:-1]
+        kept = list(parts[:-1])
         while kept and gone.issuperset(kept[-1].body):
             kept.pop()
         if not kept and parts[0] not in gone:

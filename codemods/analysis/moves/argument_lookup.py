@@ -61,10 +61,11 @@ class _MovedType:
         settled: set[tuple[Source, int]] = set()
         for source in sources:
             try:
-                for name, offset in self._calls_with_it(source):
+                calls = self._calls_with_it(source)
+                for name, offset in calls:
                     settled.add((source, offset))
                     yield from self._call(source, offset, name, is_evident=True)
-                for name, offset in self._functions_of_it(source):
+                for name, offset in self._functions_among(source, calls):
                     functions.add(name)
                     if name in _CALLED_UNSEEN:
                         yield self._obstacle(source, offset, name)
@@ -96,7 +97,7 @@ class _MovedType:
             sources = list(dict.fromkeys([*sources, *others]))
         return sources
 
-    def _calls_with_it(self, source: Source) -> Iterator[tuple[str, int]]:
+    def _calls_with_it(self, source: Source) -> list[tuple[str, int]]:
         """The calls that have a value of the type among their arguments."""
         code = source.derive(code_of)
         values = set(re.findall(rf"{_any_of(self._types)}(?:[\s&*>]|const\b)+(\w+)", code))
@@ -110,12 +111,14 @@ class _MovedType:
             for call in re.finditer(r"\b(\w+)\s*\(", before):
                 if closing(code, start + call.end() - 1) > offset:
                     calls.add((call[1], start + call.start()))
-        return iter(sorted(calls))
+        return sorted(calls)
 
-    def _functions_of_it(self, source: Source) -> Iterator[tuple[str, int]]:
+    def _functions_among(
+        self, source: Source, calls: list[tuple[str, int]]
+    ) -> Iterator[tuple[str, int]]:
         """The functions in the type's old namespace that have a parameter of the type."""
-        outline = self._table.graph.outline(source)
-        for name, offset in self._calls_with_it(source):
+        for name, offset in calls:
+            outline = self._table.graph.outline(source)
             scope, before = outline.at(offset), statement_before(outline.code, offset)
             is_beside = scope.head.kind == NAMESPACE and scope.path == self._namespace
             if is_beside and before.strip() and not before.endswith("::"):

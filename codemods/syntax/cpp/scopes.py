@@ -39,8 +39,17 @@ class Scope:
         self.start = start
         self.end = len(code)
         self.depth: int = parent.depth + 1 if parent else 0
-        self.children: list[Scope] = []
-        self.previous: Scope | None = parent.children[-1] if parent and parent.children else None
+        self.previous: Scope | None = parent.last_child if parent else None
+        self.last_child: Scope | None = None
+
+    @cached_property
+    def children(self) -> list["Scope"]:
+        """Ask only once the file's outline is complete."""
+        children, child = [], self.last_child
+        while child:
+            children.append(child)
+            child = child.previous
+        return children[::-1]
 
     @property
     def holds_declarations(self) -> bool:
@@ -164,7 +173,7 @@ class Outline:
         parent = self._scopes[-1]
         scope = Scope(self.code, parent, offset)
         check_nesting(scope.depth, offset)
-        parent.children.append(scope)
+        parent.last_child = scope
         self._enter(offset, scope)
 
     def _close(self, offset: int) -> None:
