@@ -62,7 +62,7 @@ class _Table(NamedTuple):
 @cache
 def _table() -> _Table:
     with open(
-        os.path.join(os.path.dirname(__file__), "system_names.txt"), encoding="ascii"
+        os.path.join(os.path.dirname(__file__), "system_names.txt"), encoding="utf-8"
     ) as file:
         text = file.read()
     blocks = (block.replace("#", "").split() for block in text.split("\n\n"))

@@ -6,7 +6,8 @@ from collections.abc import Callable
 from codemods.engine.git import Git
 
 _VERSION_CONTROL = (".git", ".hg", ".svn")
-_PLAIN = "H 100"  # the tag and the mode of a plain file in git's index
+# How the rows of `git ls-files` start: with a tag, and for a file in the index with its mode.
+_PLAIN, _UNTRACKED = "H 100", "? "
 
 
 class Listing:
@@ -28,25 +29,25 @@ class IndexLister:
 
     def __init__(self, root: str) -> None:
         self._root = root
-        self._tracked = Git(root, "ls-files", "-z", "-v", "--stage")
-        self._untracked = Git(root, "ls-files", "-z", "--others", "--exclude-standard")
+        flags = ("-z", "-v", "--stage", "--others", "--exclude-standard")
+        self._running = Git(root, "ls-files", *flags)
 
     def listing(self) -> Listing:
-        listing = Listing()
-        rows = self._tracked.paths()
-        start = rows[0].index("\t") + 1 if rows else 0  # The details are all of one length.
-        listing.files = dict.fromkeys([row[start:] for row in rows if row.startswith(_PLAIN)])
-        for row in (row for row in rows if not row.startswith(_PLAIN)):
+        listing, rows = Listing(), self._running.paths()
+        plain = [row for row in rows if row.startswith(_PLAIN)]
+        start = plain[0].index("\t") + 1 if plain else 0  # The details are all of one length.
+        listing.files = dict.fromkeys([row[start:] for row in plain])
+        for row in [row for row in rows if not row.startswith(_PLAIN)]:
             details, _, path = row.partition("\t")
-            if details.startswith("160000", 2):
+            if row.startswith(_UNTRACKED):
+                kind = listing.submodules if row.endswith("/") else listing.unindexed
+                kind.append(row.removeprefix(_UNTRACKED).rstrip("/"))
+            elif details.startswith("160000", 2):
                 listing.submodules.append(path)
             elif details.startswith("S 100") and not os.path.lexists(f"{self._root}/{path}"):
                 listing.sparse[path] = details.split()[2]
             else:
                 listing.unindexed.append(path)
-        for path in self._untracked.paths():
-            kind = listing.submodules if path.endswith("/") else listing.unindexed
-            kind.append(path.rstrip("/"))
         listing.files.update(dict.fromkeys([*listing.unindexed, *listing.sparse]))
         if listing.sparse:
             self._set_aside_unfetched(listing)

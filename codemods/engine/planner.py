@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing, suppress
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from codemods.engine.project import Project
@@ -17,6 +18,9 @@ from codemods.rules import FAMILIES, Rule, load_family
 if TYPE_CHECKING:
     from codemods.engine.parallel import Progress
     from codemods.engine.tree import DiskTree
+
+
+_USED_BY_MOST_RULES = ("syntax.cpp.graph", "analysis.system_names", "build.flow", "build.cmake")
 
 
 def make_plan(
@@ -47,7 +51,10 @@ def make_plan(
 
 
 def _load_rules_meanwhile(tree: "DiskTree", rules: Sequence[Rule]) -> None:
-    """The first hits show a family that will run, long before a large search is over."""
+    """Spend the wait for a large search on imports. Its first hits show a family that will run."""
+    for module in _USED_BY_MOST_RULES:
+        if tree.is_searching:
+            import_module(f"codemods.{module}")
     for path in filter(language_by_name, tree.early_hits()):
         with suppress(Unreadable):
             if family := _family_for(tree.project, path, tree.options):

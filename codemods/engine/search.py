@@ -61,6 +61,10 @@ class Search:
             running = self._grep(needles, *flags)
         return cache(partial(self._finish, needles, running))
 
+    @property
+    def is_running(self) -> bool:
+        return any(git.process.poll() is None for git in self._started)
+
     def early_hits(self) -> Iterator[str]:
         """What the first search finds, for as long as it runs."""
         return self._started[0].early_paths() if self._started else iter(())

@@ -69,6 +69,10 @@ class DiskTree:
         if needles:
             self._start(self.needles)
 
+    @property
+    def is_searching(self) -> bool:
+        return self._own.is_running
+
     def early_hits(self) -> Iterator[str]:
         """Files that hold a needle, for as long as the search is running."""
         return self._own.early_hits()

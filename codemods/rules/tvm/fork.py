@@ -22,6 +22,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from codemods.analysis.moves.declarations import retitle
 from codemods.analysis.moves.table import Table, key_of
 from codemods.analysis.tvm.checkout import Checkout
 from codemods.analysis.tvm.move import (
@@ -40,6 +41,8 @@ from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import NAMESPACE
 from codemods.syntax.cpp.includes import includes_of
 
+from ._fold import Fold, Uncertain
+
 
 def check(tree: Tree) -> Iterator[Result]:
     headers = list(tree.shared(Checkout).forks.values())
@@ -47,8 +50,6 @@ def check(tree: Tree) -> Iterator[Result]:
 
 
 def _move(tree: Tree, header: Source) -> Iterator[Change | Finding]:
-    from ._fold import Fold, Uncertain
-
     root = header.path.removesuffix(OLD_HEADER)
     has_source = root + OLD_SOURCE in tree.shared(Checkout).copies
     source = tree.read(root + OLD_SOURCE) if has_source else None
@@ -73,10 +74,6 @@ def _move(tree: Tree, header: Source) -> Iterator[Change | Finding]:
 
 
 def _rename(tree: Tree, header: Source, root: str) -> Iterator[Edit]:
-    from codemods.analysis.moves.declarations import retitle
-
-    from ._fold import Uncertain
-
     graph = tree.shared(IncludeGraph)
     outline = graph.outline(header)
     outline.require_balance()
