@@ -27,11 +27,14 @@ from codemods.model.change import (
     merge_edits,
 )
 from codemods.model.errors import MigrationError, unknown_name
+from codemods.model.languages import CMAKE
 from codemods.model.plan import FileChange, Plan
+from codemods.model.source import Source
 from codemods.rules import (
     FOLLOW_UPS,
     Rule,
     all_names,
+    cmake_needles,
     family_of,
     load_family,
     rules_named,
@@ -113,10 +116,15 @@ def _results_of(rule: Rule, tree: DiskTree, is_selected: bool) -> Iterator[Resul
 def _is_relevant(tree: DiskTree, family: ModuleType) -> bool:
     """A family that no file concerns is not even imported."""
 
-    def concerns(view: DiskTree) -> bool:
-        return any(family.is_relevant(source, tree.options) for source in view.find(view.needles))
+    def concerns(hits: list[Source]) -> bool:
+        return any(family.is_relevant(source, tree.options) for source in hits)
 
-    return not family.needles(tree.options) or concerns(tree) or concerns(tree.with_submodules)
+    return (
+        not family.needles(tree.options)
+        or concerns(tree.find(tree.needles))
+        or concerns(tree.find(cmake_needles(family), [CMAKE]))
+        or concerns(tree.with_submodules.find(tree.needles))
+    )
 
 
 def _follow_ups(tree: DiskTree, changes: Sequence[Change]) -> Iterator[Note]:

@@ -10,10 +10,10 @@ from codemods.engine.project import Project
 from codemods.engine.reading import read_source
 from codemods.engine.scope import Scope
 from codemods.model.errors import Unreadable
-from codemods.model.languages import language_by_name
+from codemods.model.languages import CMAKE, language_by_name
 from codemods.model.options import Options
 from codemods.model.plan import Plan
-from codemods.rules import FAMILIES, Rule, load_family
+from codemods.rules import FAMILIES, Rule, cmake_needles, load_family
 
 if TYPE_CHECKING:
     from codemods.engine.parallel import Progress
@@ -41,8 +41,11 @@ def make_plan(
 
     from codemods.engine.tree import DiskTree
 
-    needles = {needle for name in options.families for needle in load_family(name).needles(options)}
+    families = list(map(load_family, options.families))
+    needles = {needle for family in families for needle in family.needles(options)}
     with closing(DiskTree(project, options, sorted(needles), progress, scope)) as tree:
+        for family in families:
+            tree.will_find(cmake_needles(family), [CMAKE])
         # The search runs while the imports go on.
         from codemods.engine.assembly import assemble
 

@@ -5,7 +5,7 @@ import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property, partial
 
 from codemods.engine.git import Git, GitMissing
@@ -53,13 +53,16 @@ class Search:
         flags = ("--others", "--ignored", "--exclude-standard", "--directory")
         return Git(self._project.root, "ls-files", "-z", *flags).paths()
 
-    def start(self, needles: Collection[str]) -> Callable[[], list[str]]:
-        """Start a search in any letter case. The result waits for it and returns the paths."""
+    def start(self, needles: Collection[str], in_path: str = "") -> Callable[[], list[str]]:
+        """Start a search in any letter case. The result waits for it and returns the paths.
+
+        Files whose paths lack `in_path` may be passed over.
+        """
         running = None
         with contextlib.suppress(GitMissing):
             flags = () if self._lister else ("--no-index", "--no-exclude-standard")
-            running = self._grep(needles, *flags)
-        return cache(partial(self._finish, needles, running))
+            running = self._grep(needles, *flags, only=[f":(icase)*{in_path}*"] * bool(in_path))
+        return cache(partial(self._finish, needles, in_path, running))
 
     @property
     def is_running(self) -> bool:
@@ -87,7 +90,7 @@ class Search:
         suffixes = tuple(each for each in endings if re.fullmatch(r"\.\w+", each))
         others = [path for path in self.cpp_files if not path.endswith(suffixes)]
         named = others[:_PATHS_PER_COMMAND]
-        paths = [*(f"*{suffix}" for suffix in suffixes), *(f":(literal){path}" for path in named)]
+        paths = [*(f"*{suffix}" for suffix in suffixes), *_literally(named)]
         # A `#` beside a NUL may be in UTF-16, which git does not decode.
         query = ("--no-line-number", "--no-column", "-P", rf"-e{pattern}|#\x00", "--")
         if not paths:
@@ -111,14 +114,13 @@ class Search:
         self._started.append(Git(self._project.root, *arguments))
         return self._started[-1]
 
-    def _grep(self, needles: Collection[str], *flags: str, paths: Collection[str] = ()) -> Git:
+    def _grep(self, needles: Collection[str], *flags: str, only: Iterable[str] = ()) -> Git:
         query = ("-P", *(f"-e(?i){pattern}" for pattern in patterns_for(needles)))
-        only = (f":(literal){path}" for path in paths)
         return self._start("grep", "-l", *_PLAIN_OUTPUT, *flags, *query, "--", *only)
 
-    def _finish(self, needles: Collection[str], running: Git | None) -> list[str]:
+    def _finish(self, needles: Collection[str], in_path: str, running: Git | None) -> list[str]:
         listing = self.listing
-        found, rest = [], listing.unindexed
+        found, rest = [], [path for path in listing.unindexed if in_path in path.lower()]
         try:
             if not running:
                 raise GitMissing
@@ -131,18 +133,17 @@ class Search:
                 rest = list(listing.files)
         except MigrationError:  # There is no git, or it was built without PCRE.
             found, rest = list(listing.sparse), list(listing.files)
-        lowered = [needle.lower().encode() for needle in needles]
         # A link to a file that git has searched holds what that file does.
-        searched, hits = listing.files.keys() - {*rest} if rest else set(), set(found)
-        for path in rest:
+        searched = listing.files.keys() - {*rest} if rest and not in_path else set()
+        hits, lowered = set(found), [needle.lower().encode() for needle in needles]
+
+        def holds(path: str) -> bool:
             target = _link_target(self._project, path) if searched else None
-            if (
-                target in hits
-                if target in searched
-                else _holds(self._project.absolute(path), lowered)
-            ):
-                found.append(path)
-        return sorted(listing.files.keys() & found)
+            if target in searched:
+                return target in hits
+            return in_path in path.lower() and _holds(self._project.absolute(path), lowered)
+
+        return sorted(listing.files.keys() & [*found, *filter(holds, rest)])
 
     def _in_sparse_files(self, needles: Collection[str]) -> set[str]:
         sparse = list(self.listing.sparse)
@@ -150,9 +151,13 @@ class Search:
         if self.listing.absent:
             starts = range(0, len(sparse), _PATHS_PER_COMMAND)
             groups = [sparse[start : start + _PATHS_PER_COMMAND] for start in starts]
-        searches = (self._grep(needles, "--cached", paths=group) for group in groups)
+        searches = (self._grep(needles, "--cached", only=_literally(group)) for group in groups)
         found = {path for search in searches for path in search.paths(_NOT_FOUND_IS_FINE)}
         return found.intersection(sparse)
+
+
+def _literally(paths: Iterable[str]) -> list[str]:
+    return [f":(literal){path}" for path in paths]
 
 
 def _link_target(project: Project, path: str) -> str | None:

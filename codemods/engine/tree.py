@@ -16,13 +16,18 @@ from codemods.engine.reading import is_missing, link_target, read_source, source
 from codemods.engine.scope import Scope
 from codemods.engine.search import Search
 from codemods.model.errors import MigrationError, Unreadable
-from codemods.model.languages import CPP, language_by_name, language_of, may_be_cpp
+from codemods.model.languages import CMAKE, CPP, language_by_name, language_of, may_be_cpp
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
 T = TypeVar("T")
 _SPARSE = "the sparse checkout leaves it out; add its folder with `git sparse-checkout add`"
+
+
+class _Query(NamedTuple):
+    needles: tuple[str, ...]
+    in_path: str = ""  # a word that the path of each wanted file holds
 
 
 class _LeftOut(NamedTuple):
@@ -58,16 +63,15 @@ class DiskTree:
         self._own = Search(project)
         # Each repository that this view covers, by the prefix of its paths.
         self._searches = {"": self._own}
-        self._hits: dict[tuple[str, tuple[str, ...]], Callable[[], list[str]]] = {}
+        self._hits: dict[tuple[str, _Query], Callable[[], list[str]]] = {}
         self._lines: dict[tuple[str, str], Callable[[], dict[str, str]]] = {}
-        self._ahead: list[tuple[str, ...]] = []
         self._sources: dict[str, Source | None] = {}
         self._shared: dict[object, Any] = {}
         self._is_link = cache(lambda path: os.path.islink(project.absolute(path)))
         lowered = {needle.lower() for needle in needles}
         self.needles = tuple(n for n in sorted(lowered) if not any(m in n for m in lowered - {n}))
-        if needles:
-            self._start(self.needles)
+        self._ahead: list[_Query] = []
+        self.will_find(self.needles)
 
     @property
     def is_searching(self) -> bool:
@@ -221,25 +225,26 @@ class DiskTree:
     def find(
         self, needles: Collection[str], languages: Collection[str] | None = None
     ) -> list[Source]:
-        lowered = _lowered(needles)
-        searched = self._search_for(lowered)
-        paths = self._candidates(searched) if lowered else []
+        lowered, query = _lowered(needles), self._query_for(needles, languages)
+        paths = self._candidates(query) if lowered else []
         sources = filter(None, (self._read_as(path, languages) for path in paths))
-        if lowered == searched:
+        if lowered == query.needles:
             return list(sources)
         encoded = list(map(os.fsencode, lowered))
         return [s for s in sources if any(needle in s.lowered for needle in encoded)]
 
-    def will_find(self, needles: Collection[str]) -> None:
-        self._ahead.append(self._search_for(_lowered(needles)))
-        self._start(self._ahead[-1])
+    def will_find(self, needles: Collection[str], languages: Collection[str] | None = None) -> None:
+        if needles:
+            self._ahead.append(self._query_for(needles, languages))
+            self._start(self._ahead[-1])
 
-    def _search_for(self, needles: tuple[str, ...]) -> tuple[str, ...]:
-        """The needles of a search that is sure to find these, and that was started if one was."""
-        for known in (self.needles, *self._ahead):
-            if all(any(each in needle for each in known) for needle in needles):
+    def _query_for(self, needles: Collection[str], languages: Collection[str] | None) -> _Query:
+        """A search that is sure to find these. One that was started ahead is preferred."""
+        wanted = _Query(_lowered(needles), "cmake" if set(languages or ()) == {CMAKE} else "")
+        for known in (each for each in self._ahead if each.in_path in wanted.in_path):
+            if all(any(each in needle for each in known.needles) for needle in wanted.needles):
                 return known
-        return needles
+        return wanted
 
     def directives(self, pattern: str) -> Iterator[tuple[str, str]]:
         self.will_read_directives(pattern)
@@ -256,14 +261,14 @@ class DiskTree:
             if (prefix, pattern) not in self._lines:
                 self._lines[prefix, pattern] = search.start_lines(pattern)
 
-    def _start(self, needles: tuple[str, ...]) -> None:
+    def _start(self, query: _Query) -> None:
         for prefix, search in self._searches.items():
-            if (prefix, needles) not in self._hits:
-                self._hits[prefix, needles] = search.start(needles)
+            if (prefix, query) not in self._hits:
+                self._hits[prefix, query] = search.start(*query)
 
-    def _candidates(self, needles: tuple[str, ...]) -> list[str]:
-        self._start(needles)
-        return sorted(at + path for at in self._searches for path in self._hits[at, needles]())
+    def _candidates(self, query: _Query) -> list[str]:
+        self._start(query)
+        return sorted(at + path for at in self._searches for path in self._hits[at, query]())
 
     def _read_as(self, path: str, languages: Collection[str] | None) -> Source | None:
         by_name = language_by_name(path)

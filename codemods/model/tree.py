@@ -63,7 +63,7 @@ class Tree(Protocol):
     ) -> list[Source]:
         """The files that hold one of the needles, in any letter case."""
 
-    def will_find(self, needles: Collection[str]) -> None:
+    def will_find(self, needles: Collection[str], languages: Collection[str] | None = None) -> None:
         """Start the search for a later `find`, so that it runs beside other work."""
 
     def directives(self, pattern: str) -> Iterator[tuple[str, str]]:

@@ -1,10 +1,15 @@
 """The rules. A folder is a family, and each module in it without a leading `_` is a rule.
 
+A rule defines `check(tree)`. Its docstring is its documentation.
+
 A family's `__init__` defines `needles(options)`, the strings to search the project for, and
-`is_relevant(source, options)`, which says whether a file may need anything. It may define
-`PREREQUISITES`, `mentions(tree)`, the findings for whatever its rules do not claim, and
-`idle_rules(tree)`, the rules that surely have nothing to do and need not be imported. A rule
-defines `check(tree)`. Its docstring is its documentation.
+`is_relevant(source, options)`, which says whether a file may need anything. It may also define:
+
+- `CMAKE_NEEDLES`, more strings that matter only in CMake files.
+- `PREREQUISITES`, the rules whose results decide whether another's are safe.
+- `mentions(tree)`, the findings for whatever its rules do not claim.
+- `idle_rules(tree)`, the rules that surely have nothing to do and need not be imported.
+- `start_searches(tree)`, which lets git look for what the rules will ask while they are imported.
 """
 
 import os
@@ -29,6 +34,7 @@ FAMILIES = {
 # Dropping the fallback would break whatever still used the legacy header without one.
 _IMPLIED = {"nvtx3-only": "nvtx3"}
 # When the first family changes something and the second is off, the second's `advice` is asked.
+# Its `start_advice` is called ahead of that, in the way of `start_searches`.
 FOLLOW_UPS = {"nvtx3": "cuda13"}
 
 
@@ -54,6 +60,10 @@ class Rule(NamedTuple):
 
 def load_family(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+def cmake_needles(family: ModuleType) -> list[str]:
+    return getattr(family, "CMAKE_NEEDLES", [])
 
 
 @cache

@@ -11,12 +11,12 @@ from codemods.model.tree import Tree
 from codemods.rules import Rule
 
 _API, _INCLUDE, _LINK = (Rule("nvtx3", name) for name in ("api", "include", "link"))
-FINDS_TORCH = ["package(Torch", "package (Torch", "package( Torch", "package ( Torch"]
+CMAKE_NEEDLES = ["package(Torch", "package (Torch", "package( Torch", "package ( Torch"]
 PREREQUISITES = {_INCLUDE: [_API, Rule("nvtx3", "mention")], _LINK: [_INCLUDE]}
 
 
 def needles(options: Options) -> list[str]:
-    return ["nvToolsExt", "nvtx", *FINDS_TORCH]
+    return ["nvToolsExt", "nvtx"]
 
 
 def is_relevant(source: Source, options: Options) -> bool:

@@ -20,7 +20,7 @@ from codemods.model.languages import CMAKE, MAKE, OTHER_BUILD, SHELL, language_o
 from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
-from . import FINDS_TORCH
+from . import CMAKE_NEEDLES
 
 _FIRST_WITHOUT_LEGACY = (2, 8)
 _PIN = regex(
@@ -34,7 +34,7 @@ _MESSAGE = (
 
 
 def check(tree: Tree) -> Iterator[Finding]:
-    callers = tree.find(FINDS_TORCH, [CMAKE])
+    callers = tree.find(CMAKE_NEEDLES, [CMAKE])
     commands = (command for source in callers for command in readable_commands(source))
     if not any((each.name, each.first) == ("find_package", "Torch") for each in commands):
         return
