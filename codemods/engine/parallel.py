@@ -39,8 +39,8 @@ def map_files(
     started = time.monotonic()
     while (left := len(files) - len(results)) > 1:
         timed = len(results) - 1
-        # A short sample says little, so at most twenty times as much work is inferred from it.
-        expected = (time.monotonic() - started) * min(left / timed, 20) if timed else 0
+        # A short sample says little, so at most five times as much work is inferred from it.
+        expected = (time.monotonic() - started) * min(left / timed, 5) if timed else 0
         if expected >= WORTH_FORKING_SECONDS and _can_fork():
             from codemods.engine.pool import map_in_pool
 

@@ -1,7 +1,6 @@
 """The project on disk, as rules see it."""
 
 import contextlib
-import copy
 import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
@@ -113,7 +112,9 @@ class DiskTree:
                 pending += [f"{folder}/{inner}" for inner in search.listing.submodules]
         if len(searches) == len(self._searches):
             return self
-        wider = copy.copy(self)
+        from copy import copy
+
+        wider = copy(self)
         wider._searches, wider._shared = searches, {}
         for cached in ("paths", "_by_name", "may_hide_code"):
             vars(wider).pop(cached, None)
@@ -158,7 +159,13 @@ class DiskTree:
         return path in self._scope and not self.submodule_of(path)
 
     def submodule_of(self, path: str) -> str | None:
-        return next((folder for folder in self.submodules if path.startswith(f"{folder}/")), None)
+        if not path.startswith(self._submodule_prefixes):
+            return None
+        return next(folder for folder in self.submodules if path.startswith(f"{folder}/"))
+
+    @cached_property
+    def _submodule_prefixes(self) -> tuple[str, ...]:
+        return tuple(f"{folder}/" for folder in self.submodules)
 
     @property
     def unread(self) -> Sequence[str]:

@@ -32,7 +32,7 @@ from codemods.analysis.tvm.move import (
     OLD_NAMESPACE,
     OLD_SOURCE,
 )
-from codemods.model.change import Change, Edit, Finding, Place, Result, file_group
+from codemods.model.change import Change, Edit, Finding, Group, Place, Result, file_group
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, language_of
 from codemods.model.source import Source
@@ -63,14 +63,19 @@ def _move(tree: Tree, header: Source) -> Iterator[Change | Finding]:
         message = f"the header was not moved, because {error}; mend that, and run again"
         yield where.finding(error.offset, message, keys)
         return
-    # A file that could not be read may include the header, so the move waits for it.
-    wide = tree.shared(Table).tree
-    paths = [*(each.path for each in wide.find(["nvtx"], [CPP])), *wide.unread]
-    unread = (file_group(path) for path in paths if language_of(path) == CPP)
-    change = header.change(0, f"move it to {root}{NEW_HEADER}", edits, keys, unread)
+    change = header.change(
+        0, f"move it to {root}{NEW_HEADER}", edits, keys, tree.shared(_possible_includers)
+    )
     yield change._replace(move_to=root + NEW_HEADER)
     if source:
         yield Change(Place(source.path), "fold it into the header", ties=keys, delete=True)
+
+
+def _possible_includers(tree: Tree) -> tuple[Group, ...]:
+    """A file that could not be read may include the header, so the move waits for it."""
+    wide = tree.shared(Table).tree
+    paths = [*(each.path for each in wide.find(["nvtx"], [CPP])), *wide.unread]
+    return tuple(file_group(path) for path in paths if language_of(path) == CPP)
 
 
 def _rename(tree: Tree, header: Source, root: str) -> Iterator[Edit]:

@@ -66,7 +66,8 @@ def scan_directives(blanked: str) -> list[Directive]:
     return [
         Directive(match[1], start, match.end(1), match.end())
         for match in _DIRECTIVE.finditer(blanked)
-        if not blanked[blanked.rfind("\n", 0, start := match.start()) + 1 : start].strip()
+        if blanked[(start := match.start()) - 1] == "\n"
+        or not blanked[blanked.rfind("\n", 0, start) + 1 : start].strip()
     ]
 
 
