@@ -4,7 +4,6 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from fnmatch import translate
 from functools import cache, cached_property, partial
 from heapq import nlargest
 from typing import NamedTuple
@@ -13,16 +12,15 @@ from codemods.build.bounds import Bounds
 from codemods.build.files import Build, folder_of
 from codemods.build.flags import role_of_flag
 from codemods.build.flow import Flow
-from codemods.build.model import COMPUTED, OPEN, REFERENCE, Item, Role, Word
+from codemods.build.model import COMPUTED, OPEN, Item, Role, Word
+from codemods.build.naming import NamedFiles, library_files
 from codemods.build.readers import statements_of
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE, MAKE, MESON, MSBUILD, SHELL, is_compiled
-from codemods.model.prefixes import nearest
+from codemods.model.languages import CMAKE, MAKE, MESON, MSBUILD, SHELL
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
-LINKED_SUFFIXES = (".a", ".so", ".o", ".lib")
 _INPUT_ROLES = (Role.SOURCE, Role.LIBRARY, Role.ARGUMENT, Role.STORED)
 _WITH_TARGETS = (CMAKE, MAKE, MESON, MSBUILD, SHELL)
 _MAX_MAKERS = 10
@@ -68,14 +66,14 @@ class Targets:
         self._in_file = cache(self._read)
         self._in_build = cache(self._targets_of_build)
         self.reach = cache(self._reach)
-        self._matching = cache(self._files_matching)
         self._making = cache(self._targets_making)
         self._by_file_name = cache(self._made_by_file_name)
         self._beside = cache(self._targets_beside)
-        self._named_by = cache(self._files_named_by)
+        self._named_by = NamedFiles(tree).of
         self._bounds = cache(partial(Bounds, self._files))
         self.inputs = cache(self._inputs)
         self._given_by = cache(self._inputs_of_word)
+        self._prerequisites = cache(self._prerequisites_in)
         self._consumers = cache(self._consumers_in)
 
     def _read(self, source: Source) -> dict[str, list[Word]]:
@@ -150,7 +148,7 @@ class Targets:
         return (
             [
                 t
-                for name in _library_files(value)
+                for name in library_files(value)
                 for t in self._making(name, folder_of(word.source.path))
             ]
             if is_library
@@ -188,59 +186,6 @@ class Targets:
         for target in (each for each in self._in_build(build).values() if each.is_made):
             made[target.name.rpartition("/")[2]].append(target)
         return made
-
-    def _files_named_by(self, here: str, value: str, is_library: bool) -> Sequence[str]:
-        return (() if is_library else self._paths(here, value)) or self._archives(here, value)
-
-    def _archives(self, here: str, value: str) -> Sequence[str]:
-        named = [path for name in _library_files(value) for path in self._tree.named(name)]
-        beside = posixpath.normpath(here + value)
-        is_on_disk = not named and value.endswith(".a") and self._tree.exists(beside)
-        return [beside] if is_on_disk and not beside.startswith(("/", "..")) else named
-
-    def _paths(self, here: str, value: str) -> Sequence[str]:
-        """The project's files that a word names, as a source or as its object file."""
-        folder, _, name = value.rpartition("/")
-        if role_of_flag(value) is not Role.SOURCE or OPEN in name:
-            return ()
-        beside = posixpath.normpath(here + REFERENCE.sub(".", value))
-        is_inside = is_compiled(beside) and not beside.startswith(("/", ".."))
-        if (
-            is_inside
-            and OPEN not in value
-            and (beside in self._tree.paths or self._tree.exists(beside))
-        ):
-            return [beside]
-        stem, _, suffix = name.rpartition(".")
-        tail = re.split(r"\x02|\.\./", folder)[-1].strip("./")
-        if re.search(r"[*%?]", stem):
-            return self._matching(f"*/{tail}/{name}" if tail else f"/{here}{name}")
-        named = self._by_stem.get(stem.partition(".")[0], [])
-        is_object = suffix in ("o", "obj", "lo")
-        fitting = [
-            p for p in named if is_object or f"/{p}".removesuffix(".in").endswith(f"{tail}/{name}")
-        ]
-        return (
-            nearest(fitting, beside) if folder or not is_object else nearest(fitting, here + name)
-        )
-
-    def _files_matching(self, pattern: str) -> list[str]:
-        """A pattern for objects stands for sources of any language."""
-        pattern = re.sub(r"\.(?:o|obj|lo)$", ".*", pattern.replace("%", "*"))
-        matches = re.compile(translate(pattern)).match
-        literal = max(re.split(r"[*?]|\[.*\]", pattern), key=len).lstrip("/")
-        return [path for path in self._compiled if literal in path and matches(f"/{path}")]
-
-    @cached_property
-    def _compiled(self) -> list[str]:
-        return list(filter(is_compiled, self._tree.paths))
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._compiled:
-            paths[path.rpartition("/")[2].partition(".")[0]].append(path)
-        return paths
 
     def _consumers_in(self, build: Build) -> dict[Target, list[Target]]:
         consumers = defaultdict(list)
@@ -282,12 +227,20 @@ class Targets:
         if is_link or source.language not in (CMAKE, MESON):
             targets = _closure(targets, lambda target: self.inputs(target).dependencies)
         files = frozenset(path for target in targets for path in self.inputs(target).files)
+        if source.language == MAKE and not is_link and (suffixes := _implicit_suffixes(targets)):
+            named = self._prerequisites(self._files.related(source))
+            files |= {path for path in named if path.endswith(suffixes)}
         for target in targets:
             if not files or not self.inputs(target).is_complete or "%" in target.name:
                 folders.update(self._folders_of(target))
         if is_link and folders:
             folders.update(self._files.folders_named_by(source))
         return Reach(files, frozenset(folders), frozenset(targets))
+
+    def _prerequisites_in(self, build: Build) -> set[str]:
+        """The files that the rules depend on, as sources or through their objects."""
+        words = (word for target in self._in_build(build).values() for word in target.words)
+        return {path for w in words if w.role is Role.SOURCE for path in self._given_by(w).files}
 
     @cached_property
     def _by_file(self) -> dict[str, list[Target]]:
@@ -335,12 +288,11 @@ def _closure(start: Iterable[Target], step: Callable[[Target], Iterable[Target]]
     return found
 
 
-def _library_files(value: str) -> list[str]:
-    """The names that the file of a library may have."""
-    name = value.rpartition("/")[2]
-    if name.endswith(LINKED_SUFFIXES):
-        return [name]
-    return [f"lib{name.removeprefix('-l')}{suffix}" for suffix in (".a", ".so")]
+def _implicit_suffixes(targets: Iterable[Target]) -> tuple[str, ...]:
+    """What rules such as `%.o: %.c` and `.c.o:` compile. They take a file from any folder."""
+    forms = {Role.SOURCE: r"%(\.\w+)", Role.TARGET: r"(\.\w+)\.\w+"}
+    words = (word for target in targets for word in target.words if word.role in forms)
+    return tuple({m[1] for word in words if (m := re.fullmatch(forms[word.role], word.text))})
 
 
 def _may_be_sources(word: Word, value: str) -> bool:

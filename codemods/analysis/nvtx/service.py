@@ -14,7 +14,8 @@ from codemods.analysis.nvtx.usage import Usage, Want
 from codemods.build.files import Build
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
-from codemods.build.targets import LINKED_SUFFIXES, Reach, Targets
+from codemods.build.naming import LINKED_SUFFIXES
+from codemods.build.targets import Reach, Targets
 from codemods.model.change import Group
 from codemods.model.languages import CPP, FORTRAN, is_compiled, language_of
 from codemods.model.prefixes import folders_of
