@@ -97,10 +97,9 @@ class LikelyGraph(IncludeGraph):
             for folder in (next(folders_of(build.path)), "")
             if not path.isupper()
         }
-        inside = (
-            folder for folder in named if not folder.startswith(".") and self.tree.exists(folder)
-        )
-        return sorted(f for f in inside if not any(path.startswith(f) for path in self.tree.paths))
+        direct = {path.rpartition("/")[0] + "/" for path in self.tree.paths}
+        unlisted = named.difference(*map(folders_of, direct))
+        return sorted(f for f in unlisted if not f.startswith(".") and self.tree.exists(f))
 
     @cached_property
     def _includes_by_name(self) -> dict[str, list[tuple[str, str, str]]]:

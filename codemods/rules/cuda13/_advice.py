@@ -6,7 +6,6 @@ a use are weighed, and not a build that takes an architecture out again elsewher
 
 import re
 
-from codemods.analysis.cuda13.architectures import old_architectures
 from codemods.analysis.cuda13.search import LIKELY_NEEDLES, names_removal
 from codemods.build.files import BuildFiles
 from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit, may_be_cpp
@@ -19,16 +18,24 @@ _OLD_STANDARDS = ["std=c++11", "std=c++14", "_STANDARD 11", "_STANDARD 14"]
 
 def has_work(tree: Tree) -> bool:
     builds = tree.shared(BuildFiles).holding("sm_", "compute_", "CUDA_ARCH", "CUDAARCHS")
-    if any(old_architectures(tree, builds)):
+    if _has_old_architecture(tree, builds):
         return True
     found = tree.find(LIKELY_NEEDLES)
     code = [source for source in found if may_be_cpp(source.path) and source.language == CPP]
     scripts = [source for source in found if "gencode" in source.text and source not in builds]
     return (
         _uses_removed_name(tree, code)
-        or any(old_architectures(tree, scripts))
+        or _has_old_architecture(tree, scripts)
         or _cccl_breaks(tree, code)
     )
+
+
+def _has_old_architecture(tree: Tree, found: list[Source]) -> bool:
+    if not found:
+        return False
+    from codemods.analysis.cuda13.architectures import old_architectures
+
+    return any(old_architectures(tree, found))
 
 
 def _uses_removed_name(tree: Tree, found: list[Source]) -> bool:

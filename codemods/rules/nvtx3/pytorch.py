@@ -45,7 +45,7 @@ def check(tree: Tree) -> Iterator[Finding]:
     pins = (
         (source, pin)
         for source in sources
-        for pin in (_PIN.finditer(source.text) if "torch" in source.text.lower() else ())
+        for pin in (_PIN.finditer(source.text) if b"torch" in source.lowered else ())
         if (int(pin[1]), int(pin[2])) < _FIRST_WITHOUT_LEGACY
     )
     if first := next(pins, None):
