@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from select import select
+from selectors import EVENT_READ, DefaultSelector
 
 from codemods.model.errors import MigrationError
 
@@ -28,7 +28,7 @@ class Git:
     def __init__(self, folder: str, *arguments: str) -> None:
         self._name = f"git {arguments[0]} in {folder}"
         self.errors = b""
-        self._received = b""
+        self._received = bytearray()
         environment = environment_for_git()
         environment["GIT_NO_LAZY_FETCH"] = "1"  # A partial clone must not reach for the network.
         try:
@@ -42,20 +42,23 @@ class Git:
         except FileNotFoundError as error:
             raise GitMissing("git is not installed") from error
         if sys.platform == "linux":
+            # Otherwise the threads of `git grep` interrupt one another, and take a third longer.
+            with contextlib.suppress(OSError, AttributeError):
+                os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
+
+    def expect_long_output(self) -> None:
+        """With a pipe of the usual size, git would stop until its output is asked for."""
+        if sys.platform == "linux" and self.process.stdout:
             import fcntl
 
-            assert self.process.stdout
-            with contextlib.suppress(OSError, AttributeError):
-                # Otherwise the threads of `git grep` interrupt each other, and take a third longer.
-                os.sched_setscheduler(self.process.pid, os.SCHED_BATCH, os.sched_param(0))
-                # With a small pipe, git would stop until its output is asked for.
+            with contextlib.suppress(OSError):
                 fcntl.fcntl(self.process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 
     def output(self, given: bytes = b"", success: tuple[int, ...] = (0,)) -> bytes:
         output, self.errors = self.process.communicate(given)
         if self.process.returncode not in success:
             raise MigrationError(f"{self._name} failed: {os.fsdecode(self.errors).strip()}")
-        return self._received + output
+        return bytes(self._received) + output
 
     def text(self, success: tuple[int, ...] = (0,)) -> str:
         return os.fsdecode(self.output(success=success))
@@ -66,17 +69,25 @@ class Git:
 
     def early_paths(self) -> Iterator[str]:
         """The paths that arrive while the command is still running. `paths` has them too."""
-        assert self.process.stdout and self.process.stderr
-        pipe, start = self.process.stdout, 0
-        # git could be stuck on its error output, so any of that ends the wait.
-        while sys.platform != "win32" and self.process.poll() is None:
+        start = 0
+        while self.process.poll() is None:
             if (end := self._received.find(b"\0", start)) >= 0:
-                yield os.fsdecode(self._received[start:end])
+                yield os.fsdecode(bytes(self._received[start:end]))
                 start = end + 1
-            elif select([pipe, self.process.stderr], [], [])[0] == [pipe]:
-                self._received += os.read(pipe.fileno(), _PIPE_BYTES)
-            else:
+            elif not self._receive():
                 return
+
+    def _receive(self) -> bool:
+        """Wait for more output. False if git has ended or complains. Windows cannot poll a pipe."""
+        if sys.platform == "win32" or not (self.process.stdout and self.process.stderr):
+            return False
+        with DefaultSelector() as selector:
+            output = selector.register(self.process.stdout, EVENT_READ)
+            selector.register(self.process.stderr, EVENT_READ)
+            is_ready = [key for key, _ in selector.select()] == [output]
+        piece = os.read(output.fd, _PIPE_BYTES) if is_ready else b""
+        self._received += piece
+        return bool(piece)
 
     def cancel(self) -> None:
         """Stop the command, unless its output was taken."""

@@ -31,6 +31,7 @@ class IndexLister:
         self._root = root
         flags = ("-z", "-v", "--stage", "--others", "--exclude-standard")
         self._running = Git(root, "ls-files", *flags)
+        self._running.expect_long_output()
 
     def listing(self) -> Listing:
         listing, rows = Listing(), self._running.paths()

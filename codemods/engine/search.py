@@ -96,6 +96,7 @@ class Search:
         if not paths:
             return dict
         running = self._start("grep", *_PLAIN_OUTPUT, *query, *paths)
+        running.expect_long_output()
         return cache(partial(self._finish_lines, running, others[len(named) :]))
 
     def _finish_lines(self, running: Git, left_out: list[str]) -> dict[str, str]:
