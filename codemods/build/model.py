@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import cache, cached_property
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 from codemods.model.change import Edit, Place
 from codemods.model.regex import regex
@@ -193,5 +193,10 @@ class LazyStatements(Sequence[Statement]):
     def __iter__(self) -> Iterator[Statement]:
         return map(self._make, self._indexes)
 
-    def __getitem__(self, index: int) -> Statement:  # type: ignore[override]
-        return self._make(self._indexes[index])
+    @overload
+    def __getitem__(self, index: int) -> Statement: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Statement]: ...
+    def __getitem__(self, index: int | slice) -> Statement | list[Statement]:
+        chosen = self._indexes[index]
+        return list(map(self._make, chosen)) if isinstance(chosen, range) else self._make(chosen)

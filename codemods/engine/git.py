@@ -92,7 +92,7 @@ class Git:
     def cancel(self) -> None:
         """Stop the command, unless its output was taken."""
         with self.process:
-            self.process.kill()
+            self.process.terminate()
 
 
 class GitMissing(MigrationError):
