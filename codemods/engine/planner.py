@@ -2,25 +2,20 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import closing, suppress
-from importlib import import_module
+from contextlib import closing
 from typing import TYPE_CHECKING
 
 from codemods.engine.project import Project
 from codemods.engine.reading import read_source
 from codemods.engine.scope import Scope
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE, language_by_name
+from codemods.model.languages import CMAKE
 from codemods.model.options import Options
 from codemods.model.plan import Plan
-from codemods.rules import FAMILIES, Rule, cmake_needles, load_family
+from codemods.rules import Rule, cmake_needles, family_for, load_family
 
 if TYPE_CHECKING:
     from codemods.engine.parallel import Progress
-    from codemods.engine.tree import DiskTree
-
-
-_USED_BY_MOST_RULES = ("syntax.cpp.graph", "analysis.system_names", "build.flow", "build.cmake")
 
 
 def make_plan(
@@ -48,33 +43,17 @@ def make_plan(
             tree.will_find(cmake_needles(family), [CMAKE])
         # The search runs while the imports go on.
         from codemods.engine.assembly import assemble
+        from codemods.engine.head_start import work_while_searching
 
-        _load_rules_meanwhile(tree, rules)
+        work_while_searching(tree, rules)
         return assemble(tree, rules, scope, relevant)
 
 
-def _load_rules_meanwhile(tree: "DiskTree", rules: Sequence[Rule]) -> None:
-    """Spend the wait for a large search on imports. Its first hits show a family that will run."""
-    for module in _USED_BY_MOST_RULES:
-        if tree.is_searching:
-            import_module(f"codemods.{module}")
-    for path in filter(language_by_name, tree.early_hits()):
-        with suppress(Unreadable):
-            if family := _family_for(tree.project, path, tree.options):
-                for rule in (each for each in rules if each.family == family):
-                    rule.load()
-                return
-
-
 def _is_relevant(project: Project, path: str, options: Options) -> bool:
+    if os.path.isdir(project.absolute(path)):
+        return True
     try:
-        return os.path.isdir(project.absolute(path)) or bool(_family_for(project, path, options))
+        source = read_source(project, path)
     except Unreadable:
         return True
-
-
-def _family_for(project: Project, path: str, options: Options) -> str | None:
-    """The first of the selected families that the file concerns."""
-    source = read_source(project, path)
-    names = (name for name in FAMILIES if name in options.families)
-    return next((n for n in names if source and load_family(n).is_relevant(source, options)), None)
+    return bool(source and family_for(source, options))

@@ -64,13 +64,9 @@ class Search:
             running = self._grep(needles, *flags, only=[f":(icase)*{in_path}*"] * bool(in_path))
         return cache(partial(self._finish, needles, in_path, running))
 
-    @property
-    def is_running(self) -> bool:
-        return any(git.process.poll() is None for git in self._started)
-
     def early_hits(self) -> Iterator[str]:
-        """What the first search finds, for as long as it runs."""
-        return self._started[0].early_paths() if self._started else iter(())
+        """What the first search finds outside submodules, for as long as it runs."""
+        return self._started[0].early_paths() if self._started and self._lister else iter(())
 
     def cancel(self) -> None:
         """Stop the searches whose results were never asked for."""

@@ -72,13 +72,13 @@ class DiskTree:
         self._ahead: list[_Query] = []
         self.will_find(self.needles)
 
-    @property
-    def is_searching(self) -> bool:
-        return self._own.is_running
-
-    def early_hits(self) -> Iterator[str]:
-        """Files that hold a needle, for as long as the search is running."""
-        return self._own.early_hits()
+    def early_hits(self) -> Iterator[Source]:
+        """Files of a known language that hold a needle, for as long as the search is running."""
+        # `read` would wait for the listing, to learn whether the file is in a submodule.
+        for path in filter(language_by_name, self._own.early_hits()):
+            with contextlib.suppress(Unreadable):
+                if source := read_source(self.project, path):
+                    yield self._sources.setdefault(path, source) or source
 
     def close(self) -> None:
         for search in vars(self).get("with_submodules", self)._searches.values():

@@ -20,6 +20,8 @@ from types import ModuleType
 from typing import NamedTuple
 
 from codemods.model.errors import unknown_name
+from codemods.model.options import Options
+from codemods.model.source import Source
 
 # Each family, and whether it is on by default.
 FAMILIES = {
@@ -60,6 +62,12 @@ class Rule(NamedTuple):
 
 def load_family(name: str) -> ModuleType:
     return import_module(f"{__name__}.{name.replace('-', '_')}")
+
+
+def family_for(source: Source, options: Options) -> str | None:
+    """The first of the selected families that the file concerns."""
+    names = (name for name in FAMILIES if name in options.families)
+    return next((name for name in names if load_family(name).is_relevant(source, options)), None)
 
 
 def cmake_needles(family: ModuleType) -> list[str]:
