@@ -34,6 +34,7 @@ def once(command, folder):
 
 def medians(commands, folder, runs):
     """The commands take turns, so that a busy moment hits them all. The first turn warms up."""
+    os.sync()  # Otherwise the system would write a new tree to disk during the timing.
     turns = [[once(command, folder) for command in commands.values()] for _ in range(runs + 1)]
     return {
         name: Timing(*map(statistics.median, zip(*timings, strict=True)))
