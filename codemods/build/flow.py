@@ -4,19 +4,20 @@ Every branch of every conditional counts, so an answer is what may happen.
 """
 
 import contextlib
-import re
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain
 
 from codemods.build.files import Build, BuildFiles
 from codemods.build.flags import role_of_flag, role_of_variable
-from codemods.build.model import CLOSE, OPEN, REFERENCE, Item, Role, Statement, Word, reference
-from codemods.build.readers import statement_at, statements_with
+from codemods.build.model import OPEN, REFERENCE, Item, Role, Statement, Word, reference
+from codemods.build.readers import statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder
+from codemods.build.variables import needles_for, statements_naming
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE, MAKE
-from codemods.model.regex import Regex, regex
+from codemods.model.languages import MAKE
+from codemods.model.regex import Regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
@@ -24,7 +25,6 @@ from codemods.model.tree import Tree
 _MAX_VALUES = 5000
 _MAX_PRODUCT = 100
 _MAX_HOPS = 20
-_IN_NAME = regex(r"\w")
 _SHOWN_BY_TEXT = (Role.ARGUMENT, Role.LIBRARY, Role.UNKNOWN)
 
 
@@ -32,7 +32,7 @@ class Flow:
     def __init__(self, tree: Tree) -> None:
         self.files = tree.shared(BuildFiles)
         self.uses = cache(self._uses)
-        self._named = cache(self._words_naming)
+        self._naming = cache(statements_naming)
         self._in_build = cache(self._words_in_build)
         self._overwriters = cache(self._statements_overwriting)
         self._values: dict[Word, list[str]] = {}
@@ -112,31 +112,12 @@ class Flow:
 
     def _words_in_build(self, files: Build, variable: str, sets_it: bool) -> ByScope:
         """The words that set the variable, or else those that read it."""
-        is_spelled_out = variable.isidentifier() and not variable.startswith("ARG")
-        naming = (s for s in files if not is_spelled_out or variable in s.text)
-        words = (word for source in naming for word in self._named(source, variable, sets_it))
+        found = (self._naming(files, needle) for needle in needles_for(variable, sets_it))
+        words = (word for each in dict.fromkeys(chain(*found)) for word in _words_of(each))
         if sets_it:
             return ByScope([word for word in words if word.variable == variable])
         mark = reference(variable)
         return ByScope([word for word in words if mark in word.text])
-
-    def _words_naming(self, source: Source, variable: str, sets_it: bool) -> list[Word]:
-        """The words of the statements that may name the variable."""
-        name, is_argument, _ = variable.partition("#")
-        needle = max(re.split(f"[{OPEN}{CLOSE}]", name), key=len)
-        # CMake ignores the letter case of a function's name.
-        text = source.derive(_lowered) if is_argument and source.language == CMAKE else source.text
-        needles = [needle, "function", "macro"] if name.startswith("ARG") else [needle]
-        offsets = (
-            at for each in filter(None, needles) for at in _offsets(text, each, each == name)
-        )
-        if sets_it and variable == needle:
-            offsets = (at for at in offsets if not text.endswith(("$", "${", "$("), 0, at))
-        try:
-            statements = dict.fromkeys(statement_at(source, offset) for offset in offsets)
-            return [word for statement in statements if statement for word in statement.words]
-        except Unreadable:
-            return []
 
     def _sees(self, reader: Statement, setter: Word) -> bool:
         writer = setter.statement
@@ -171,8 +152,8 @@ class Flow:
         )
 
     def _statements_overwriting(self, source: Source, variable: str) -> list[Statement]:
-        statements = dict.fromkeys(word.statement for word in self._named(source, variable, True))
-        return [statement for statement in statements if statement.overwrites == variable]
+        found = (statements_naming([source], needle) for needle in needles_for(variable, True))
+        return [each for each in dict.fromkeys(chain(*found)) if each.overwrites == variable]
 
     def values(self, word: Word, text: str | None = None) -> list[str]:
         """What the word, or other text in its place, may expand to.
@@ -208,17 +189,11 @@ class Flow:
         return texts
 
 
-def _lowered(source: Source) -> str:
-    return source.text.lower()
-
-
-def _offsets(text: str, needle: str, is_whole: bool) -> Iterator[int]:
-    at = text.find(needle)
-    while at >= 0:
-        end = at + len(needle)
-        if not is_whole or not _IN_NAME.search(text[at - 1 : at] + text[end : end + 1]):
-            yield at
-        at = text.find(needle, end)
+def _words_of(statement: Statement) -> list[Word]:
+    try:
+        return statement.words
+    except Unreadable:
+        return []
 
 
 def _role(word: Word, text: str) -> Role:

@@ -24,7 +24,6 @@ def work_while_searching(tree: DiskTree, rules: Sequence[Rule]) -> None:
         if not index:
             for rule in (each for each in rules if each.family == family):
                 rule.load()
-            tree.named("")  # The listing is ready long before the search is, and this indexes it.
         with suppress(Unreadable):
             _parse(source)
 

@@ -65,8 +65,8 @@ class Search:
         return cache(partial(self._finish, needles, in_path, running))
 
     def early_hits(self) -> Iterator[str]:
-        """What the first search finds outside submodules, for as long as it runs."""
-        return self._started[0].early_paths() if self._started and self._lister else iter(())
+        """What the first search finds, for as long as it runs."""
+        return self._started[0].early_paths() if self._started else iter(())
 
     def cancel(self) -> None:
         """Stop the searches whose results were never asked for."""

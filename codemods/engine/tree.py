@@ -74,11 +74,8 @@ class DiskTree:
 
     def early_hits(self) -> Iterator[Source]:
         """Files of a known language that hold a needle, for as long as the search is running."""
-        # `read` would wait for the listing, to learn whether the file is in a submodule.
-        for path in filter(language_by_name, self._own.early_hits()):
-            with contextlib.suppress(Unreadable):
-                if source := read_source(self.project, path):
-                    yield self._sources.setdefault(path, source) or source
+        self.named("")  # Reading needs the listing, which takes as long as a small search does.
+        return filter(None, map(self.read, filter(language_by_name, self._own.early_hits())))
 
     def close(self) -> None:
         for search in vars(self).get("with_submodules", self)._searches.values():
