@@ -114,7 +114,7 @@ def _results_of(rule: Rule, tree: DiskTree, is_selected: bool) -> Iterator[Resul
 
 
 def _is_relevant(tree: DiskTree, family: ModuleType) -> bool:
-    """A family that no file concerns is not even imported."""
+    """The rules of a family that no file concerns are not even imported."""
 
     def concerns(hits: list[Source]) -> bool:
         return any(family.is_relevant(source, tree.options) for source in hits)

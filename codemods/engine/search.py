@@ -32,6 +32,8 @@ class Search:
         self._project = project
         self._lister = None
         self._started: list[Git] = []
+        self._hits: dict[tuple[str, ...], Callable[[], list[str]]] = {}
+        self._lines: dict[str, Callable[[], dict[str, str]]] = {}
         if project.repository:
             with contextlib.suppress(GitMissing):
                 self._lister = IndexLister(project.root)
@@ -54,22 +56,28 @@ class Search:
         return Git(self._project.root, "ls-files", "-z", *flags).paths()
 
     def start(self, needles: Collection[str], in_path: str = "") -> Callable[[], list[str]]:
-        """Start a search in any letter case. The result waits for it and returns the paths.
+        """Start a search in any letter case, once. The result waits for it and returns the paths.
 
         Files whose paths lack `in_path` may be passed over.
         """
-        running = None
+        key, running = (in_path, *needles), None
+        if key in self._hits:
+            return self._hits[key]
         with contextlib.suppress(GitMissing):
             flags = () if self._lister else ("--no-index", "--no-exclude-standard")
             running = self._grep(needles, *flags, only=[f":(icase)*{in_path}*"] * bool(in_path))
-        return cache(partial(self._finish, needles, in_path, running))
+        return self._hits.setdefault(key, cache(partial(self._finish, needles, in_path, running)))
 
     def early_hits(self) -> Iterator[str]:
         """What the first search finds, for as long as it runs."""
         return self._started[0].early_paths() if self._started else iter(())
 
+    def wait(self) -> None:
+        """Collect the results of all that was started."""
+        for finish in (lambda: self.listing, *self._hits.values(), *self._lines.values()):
+            finish()
+
     def cancel(self) -> None:
-        """Stop the searches whose results were never asked for."""
         for git in self._started:
             git.cancel()
 
@@ -80,17 +88,19 @@ class Search:
 
     def start_lines(self, pattern: str) -> Callable[[], dict[str, str]]:
         """The result has the lines that match, by each of `cpp_files` that git can search."""
-        if not self._lister:
-            return dict
+        if pattern not in self._lines:
+            self._lines[pattern] = self._start_lines(pattern) if self._lister else dict
+        return self._lines[pattern]
+
+    def _start_lines(self, pattern: str) -> Callable[[], dict[str, str]]:
         endings = {path[path.rfind(".") :] for path in self.cpp_files}
         suffixes = tuple(each for each in endings if re.fullmatch(r"\.\w+", each))
         others = [path for path in self.cpp_files if not path.endswith(suffixes)]
         named = others[:_PATHS_PER_COMMAND]
-        paths = [*(f"*{suffix}" for suffix in suffixes), *_literally(named)]
+        if not (paths := [*(f"*{suffix}" for suffix in suffixes), *_literally(named)]):
+            return dict
         # A `#` beside a NUL may be in UTF-16, which git does not decode.
         query = ("--no-line-number", "--no-column", "-P", rf"-e{pattern}|#\x00", "--")
-        if not paths:
-            return dict
         running = self._start("grep", *_PLAIN_OUTPUT, *query, *paths)
         running.expect_long_output()
         return cache(partial(self._finish_lines, running, others[len(named) :]))

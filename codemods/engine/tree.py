@@ -62,8 +62,6 @@ class DiskTree:
         self._own = Search(project)
         # Each repository that this view covers, by the prefix of its paths.
         self._searches = {"": self._own}
-        self._hits: dict[tuple[str, _Query], Callable[[], list[str]]] = {}
-        self._lines: dict[tuple[str, str], Callable[[], dict[str, str]]] = {}
         self._sources: dict[str, Source | None] = {}
         self._shared: dict[object, Any] = {}
         self._is_link = cache(lambda path: os.path.islink(project.absolute(path)))
@@ -75,11 +73,19 @@ class DiskTree:
     def early_hits(self) -> Iterator[Source]:
         """Files of a known language that hold a needle, for as long as the search is running."""
         self.named("")  # Reading needs the listing, which takes as long as a small search does.
-        return filter(None, map(self.read, filter(language_by_name, self._own.early_hits())))
+        paths = (p for p in self._own.early_hits() if self.covers(p) and language_by_name(p))
+        return filter(None, map(self.read, paths))
 
     def close(self) -> None:
-        for search in vars(self).get("with_submodules", self)._searches.values():
+        """Stop the searches whose results were never asked for."""
+        for search in self._all_searches:
             search.cancel()
+
+    @property
+    def _all_searches(self) -> Iterable[Search]:
+        """Those of the submodules too, if they were ever opened."""
+        widest: DiskTree = vars(self).get("with_submodules", self)
+        return widest._searches.values()
 
     @cached_property
     def paths(self) -> Collection[str]:
@@ -230,7 +236,8 @@ class DiskTree:
         self, needles: Collection[str], languages: Collection[str] | None = None
     ) -> list[Source]:
         lowered, query = _lowered(needles), self._query_for(needles, languages)
-        paths = self._candidates(query) if lowered else []
+        started = self._start(query) if lowered else {}
+        paths = sorted(prefix + path for prefix, hits in started.items() for path in hits())
         sources = filter(None, (self._read_as(path, languages) for path in paths))
         if lowered == query.needles:
             return list(sources)
@@ -250,10 +257,13 @@ class DiskTree:
                 return known
         return wanted
 
+    def _start(self, query: _Query) -> dict[str, Callable[[], list[str]]]:
+        return {prefix: search.start(*query) for prefix, search in self._searches.items()}
+
     def directives(self, pattern: str) -> Iterator[tuple[str, str]]:
         self.will_read_directives(pattern)
         for prefix, search in self._searches.items():
-            known = self._lines[prefix, pattern]()
+            known = search.start_lines(pattern)()
             for path in search.cpp_files:
                 if path not in known and (source := self.read(prefix + path)):
                     yield source.path, source.text
@@ -261,18 +271,8 @@ class DiskTree:
                     yield prefix + path, text
 
     def will_read_directives(self, pattern: str) -> None:
-        for prefix, search in self._searches.items():
-            if (prefix, pattern) not in self._lines:
-                self._lines[prefix, pattern] = search.start_lines(pattern)
-
-    def _start(self, query: _Query) -> None:
-        for prefix, search in self._searches.items():
-            if (prefix, query) not in self._hits:
-                self._hits[prefix, query] = search.start(*query)
-
-    def _candidates(self, query: _Query) -> list[str]:
-        self._start(query)
-        return sorted(at + path for at in self._searches for path in self._hits[at, query]())
+        for search in self._searches.values():
+            search.start_lines(pattern)
 
     def _read_as(self, path: str, languages: Collection[str] | None) -> Source | None:
         by_name = language_by_name(path)
@@ -310,8 +310,8 @@ class DiskTree:
 
     def _wait_for_git(self) -> None:
         """A forked worker cannot collect what git is still finding for this process."""
-        for finish in (lambda: self.paths, *self._hits.values(), *self._lines.values()):
-            finish()
+        for search in self._all_searches:
+            search.wait()
 
 
 def _lowered(needles: Iterable[str]) -> tuple[str, ...]:

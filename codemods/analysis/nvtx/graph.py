@@ -15,11 +15,8 @@ from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 
 _INCLUDE = regex(r'#[ \t]*(?:include|import)[ \t]*([<"])([^>"\n]+)')
-_INCLUDE_OF_UNIT = (
-    r'#[ \t]*(?:include|import)[ \t]*[<"].*\.(?i:'
-    + "|".join(map(re.escape, UNIT_SUFFIXES))
-    + ')[>"]'
-)
+_UNIT_SUFFIX = "|".join(map(re.escape, UNIT_SUFFIXES))
+_INCLUDE_OF_UNIT = rf'#[ \t]*(?:include|import)[ \t]*[<"].*\.(?i:{_UNIT_SUFFIX})[>"]'
 _INCLUDE_PATHS = regex(r"(?:-I ?|include_directories ?\()((?<=\()[^()]*|(?:\$\(\w+\)|[\w${}./-])+)")
 _TEMPLATE_SUFFIXES = (".in", ".cmake", ".tpl")
 # A project's file of one of these names is seldom what an angled include means.
@@ -49,6 +46,7 @@ def _first_opening(text: str) -> int:
 
 
 def will_ask_for_includers(tree: Tree, paths: Collection[str]) -> None:
+    """Start the search that `LikelyGraph.includers` will need for these files."""
     if paths:
         are_units = all(map(is_unit, paths))
         tree.will_read_directives(_INCLUDE_OF_UNIT if are_units else _INCLUDE.pattern)
