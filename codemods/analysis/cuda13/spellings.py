@@ -22,7 +22,7 @@ _FLAG = (
 )
 # The shell's default, as in `${ARCHS:-60 70}`, is the one place where a `-` comes first.
 ITEM = (
-    rf"(?:(?<![\w.$/{{}}+-])|(?<=:-))(?:(?:sm_|compute_)?{_NUMBER}[af]?"
+    rf"(?:(?<![\w.$/{{-])(?<!\+\+)|(?<=:-))(?:(?:sm_|compute_)?{_NUMBER}[af]?"
     rf"(?:-real|-virtual|\+PTX|\(\d\.\d\))?"
     rf"|(?:{'|'.join(_GENERATIONS)}|{_LATER})(?:\+PTX|\+Tegra)?)(?![\w./-])"
 )
