@@ -32,7 +32,7 @@ class Flow:
     def __init__(self, tree: Tree) -> None:
         self.files = tree.shared(BuildFiles)
         self.uses = cache(self._uses)
-        self._naming = cache(statements_naming)
+        self._with_needle = cache(statements_naming)
         self._in_build = cache(self._words_in_build)
         self._overwriters = cache(self._statements_overwriting)
         self._values: dict[Word, list[str]] = {}
@@ -112,12 +112,17 @@ class Flow:
 
     def _words_in_build(self, files: Build, variable: str, sets_it: bool) -> ByScope:
         """The words that set the variable, or else those that read it."""
-        found = (self._naming(files, needle) for needle in needles_for(variable, sets_it))
-        words = (word for each in dict.fromkeys(chain(*found)) for word in _words_of(each))
+        words = (w for each in self._naming(files, variable, sets_it) for w in _words_of(each))
         if sets_it:
             return ByScope([word for word in words if word.variable == variable])
         mark = reference(variable)
         return ByScope([word for word in words if mark in word.text])
+
+    def _naming(
+        self, files: Build | tuple[Source], variable: str, sets_it: bool
+    ) -> list[Statement]:
+        found = (self._with_needle(files, needle) for needle in needles_for(variable, sets_it))
+        return list(dict.fromkeys(chain(*found)))
 
     def _sees(self, reader: Statement, setter: Word) -> bool:
         writer = setter.statement
@@ -152,8 +157,7 @@ class Flow:
         )
 
     def _statements_overwriting(self, source: Source, variable: str) -> list[Statement]:
-        found = (statements_naming([source], needle) for needle in needles_for(variable, True))
-        return [each for each in dict.fromkeys(chain(*found)) if each.overwrites == variable]
+        return [s for s in self._naming((source,), variable, True) if s.overwrites == variable]
 
     def values(self, word: Word, text: str | None = None) -> list[str]:
         """What the word, or other text in its place, may expand to.

@@ -72,8 +72,8 @@ class DiskTree:
 
     def early_hits(self) -> Iterator[Source]:
         """Files of a known language that hold a needle, for as long as the search is running."""
-        self.named("")  # Reading needs the listing, which takes as long as a small search does.
-        paths = (p for p in self._own.early_hits() if self.covers(p) and language_by_name(p))
+        listed = self.paths  # Listing takes as long as a small search, which then has no early hit.
+        paths = (p for p in self._own.early_hits() if p in listed and language_by_name(p))
         return filter(None, map(self.read, paths))
 
     def close(self) -> None:

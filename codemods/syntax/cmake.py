@@ -97,7 +97,7 @@ def code_of(source: Source) -> str:
 
 def commands_of(source: Source) -> list[Command]:
     commands: list[Command] = []
-    nesting = _Nesting()
+    open_blocks: list[_Block] = []
     code = source.derive(code_of)
     depth, first, previous = 0, 0, 0
     for mark in _MARK.finditer(code):
@@ -107,7 +107,7 @@ def commands_of(source: Source) -> list[Command]:
                 check_nesting(depth := depth + 1, start)
             elif words := code[previous:start].rsplit(None, 1):
                 at = code.rindex(words[-1], previous, start)
-                commands.append(nesting.add(words[-1].lower(), at))
+                commands.append(_nest(words[-1].lower(), at, open_blocks))
                 depth, first = 1, start + 1
         if depth and code[start] in "()" and code[end - 1] == ")":
             depth -= 1
@@ -116,36 +116,38 @@ def commands_of(source: Source) -> list[Command]:
         previous = end
     if depth:
         raise Unreadable(f"`{commands[-1].name}(` is never closed", commands[-1].start)
-    if nesting.open:
-        block = nesting.open[-1][0]
+    if open_blocks:
+        block = open_blocks[-1].command
         raise Unreadable(f"`{block.name}` is never ended", block.start)
     return commands
 
 
-class _Nesting:
-    """The blocks that are open, each with its body so far and its parts."""
+class _Block:
+    """One that is still open. It fills the lists that its command shows."""
 
-    def __init__(self) -> None:
-        self.open: list[tuple[Command, list[Command], list[Command]]] = []
+    def __init__(self, command: Command, parts: list[Command]) -> None:
+        self.command = command
+        self.parts = parts
+        self.body: list[Command] = []
+        command.body = self.body
 
-    def add(self, name: str, start: int) -> Command:
-        parts: list[Command] = []
-        if name in _CLOSERS:
-            if not self.open or (name in _LATER_PARTS) != bool(self.open[-1][2]):
-                raise Unreadable(f"`{name}` matches nothing", start)
-            parts = self.open.pop()[2]
-        command = Command(name, start, self.open[-1][0] if self.open else None)
-        if self.open and name not in _CLOSERS:
-            self.open[-1][1].append(command)
-        if name == "if" or parts:
-            command.parts = parts
-            parts.append(command)
-        if name in _OPENERS:
-            body: list[Command] = []
-            command.body = body
-            self.open.append((command, body, parts))
-            check_nesting(len(self.open), start)
-        return command
+
+def _nest(name: str, start: int, open_blocks: list[_Block]) -> Command:
+    parts: list[Command] = []
+    if name in _CLOSERS:
+        if not open_blocks or (name in _LATER_PARTS) != bool(open_blocks[-1].parts):
+            raise Unreadable(f"`{name}` matches nothing", start)
+        parts = open_blocks.pop().parts
+    command = Command(name, start, open_blocks[-1].command if open_blocks else None)
+    if open_blocks and name not in _CLOSERS:
+        open_blocks[-1].body.append(command)
+    if name == "if" or parts:
+        command.parts = parts
+        parts.append(command)
+    if name in _OPENERS:
+        open_blocks.append(_Block(command, parts))
+        check_nesting(len(open_blocks), start)
+    return command
 
 
 def argument_at(source: Source, offset: int) -> tuple[Command | None, Argument | None]:

@@ -161,10 +161,10 @@ class _Fragments:
         self._by_pattern: dict[str, list[Fragment]] = {}
 
     def among(self, literals: Iterable[Literal]) -> list[Fragment]:
-        return [
-            self._by_start.setdefault(literal.parts[0].start, Fragment(self._source, literal))
-            for literal in literals
-        ]
+        found = {literal.parts[0].start: literal for literal in literals}
+        for start in found.keys() - self._by_start.keys():
+            self._by_start[start] = Fragment(self._source, found[start])
+        return [self._by_start[start] for start in found]
 
     def beside(self, pattern: Regex) -> list[Fragment]:
         if pattern.pattern not in self._by_pattern:
@@ -176,7 +176,7 @@ class _Fragments:
 
 
 def fragments_of(source: Source) -> list[Fragment]:
-    """Every string but docstrings. This is what loads LibCST."""
+    """Every string but docstrings. This loads LibCST."""
     from codemods.syntax.python import find_literals
 
     return source.derive(_Fragments).among(find_literals(source))

@@ -14,9 +14,10 @@ from codemods.model.source import Source, as_display_text
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 
-_INCLUDE = regex(r'#[ \t]*(?:include|import)[ \t]*([<"])([^>"\n]+)')
+_DIRECTIVE = r"#[ \t]*(?:include|import)[ \t]*"
+_INCLUDE = regex(rf'{_DIRECTIVE}([<"])([^>"\n]+)')
 _UNIT_SUFFIX = "|".join(map(re.escape, UNIT_SUFFIXES))
-_INCLUDE_OF_UNIT = rf'#[ \t]*(?:include|import)[ \t]*[<"].*\.(?i:{_UNIT_SUFFIX})[>"]'
+_INCLUDE_OF_UNIT = rf'{_DIRECTIVE}[<"].*\.(?i:{_UNIT_SUFFIX})[>"]'
 _INCLUDE_PATHS = regex(r"(?:-I ?|include_directories ?\()((?<=\()[^()]*|(?:\$\(\w+\)|[\w${}./-])+)")
 _TEMPLATE_SUFFIXES = (".in", ".cmake", ".tpl")
 # A project's file of one of these names is seldom what an angled include means.

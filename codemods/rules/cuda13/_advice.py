@@ -8,7 +8,7 @@ import re
 
 from codemods.analysis.cuda13.search import LIKELY_NEEDLES, names_removal
 from codemods.build.files import BuildFiles
-from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit, may_be_cpp
+from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
@@ -20,8 +20,7 @@ def has_work(tree: Tree) -> bool:
     builds = tree.shared(BuildFiles).holding("sm_", "compute_", "CUDA_ARCH", "CUDAARCHS")
     if _has_old_architecture(tree, builds):
         return True
-    found = tree.find(LIKELY_NEEDLES)
-    code = [source for source in found if may_be_cpp(source.path) and source.language == CPP]
+    found, code = tree.find(LIKELY_NEEDLES), tree.find(LIKELY_NEEDLES, [CPP])
     scripts = [source for source in found if "gencode" in source.text and source not in builds]
     return (
         _uses_removed_name(tree, code)
