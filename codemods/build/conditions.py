@@ -53,7 +53,7 @@ def may_apply_to(conditions: Iterable[Condition], language: str) -> bool:
         named = re.fullmatch(r"\$<(?:COMPILE|LINK)_LANG(?:UAGE|_AND_ID):([\w,]+)>", test)
         return language in named[1].split(",") if named else None
 
-    return all_hold(conditions, judge) is not False
+    return all_hold((each for each in conditions if "_LANG" in each.test), judge) is not False
 
 
 def language_condition(language: str) -> str:

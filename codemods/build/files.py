@@ -39,7 +39,7 @@ _EXPANSION = regex(r"\$\((?:[^()]|\([^()]*\))*\)|\$\{[^{}]*\}|\$\w+|@\w+@")
 
 
 def folder_of(path: str) -> str:
-    return next(folders_of(path))
+    return path[: path.rfind("/") + 1]
 
 
 def system_of(source: Source) -> str:

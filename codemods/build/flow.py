@@ -7,14 +7,13 @@ import contextlib
 from collections import deque
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain
 
 from codemods.build.files import Build, BuildFiles
 from codemods.build.flags import role_of_flag, role_of_variable
 from codemods.build.model import OPEN, REFERENCE, Item, Role, Statement, Word, reference
 from codemods.build.readers import statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder
-from codemods.build.variables import needles_for, statements_naming
+from codemods.build.variables import Variables
 from codemods.model.errors import Unreadable
 from codemods.model.languages import MAKE
 from codemods.model.regex import Regex
@@ -32,8 +31,11 @@ class Flow:
     def __init__(self, tree: Tree) -> None:
         self.files = tree.shared(BuildFiles)
         self.uses = cache(self._uses)
-        self._with_needle = cache(statements_naming)
+        self.readers = cache(self._readers)
+        self._variables = cache(Variables)
         self._in_build = cache(self._words_in_build)
+        self._last_overwrite = cache(self._start_of_last_overwrite)
+        self._is_below = cache(self._may_run_below)
         self._overwriters = cache(self._statements_overwriting)
         self._values: dict[Word, list[str]] = {}
 
@@ -83,7 +85,7 @@ class Flow:
         mark = reference(route[-1].variable)
         return [(r.text.replace(mark, text), (*route, r)) for r in self.readers(route[-1])]
 
-    def readers(self, setter: Word) -> list[Word]:
+    def _readers(self, setter: Word) -> list[Word]:
         """The words that may read the value that `setter` gives its variable."""
         name, mark = setter.variable, reference(setter.variable)
         return [
@@ -112,17 +114,12 @@ class Flow:
 
     def _words_in_build(self, files: Build, variable: str, sets_it: bool) -> ByScope:
         """The words that set the variable, or else those that read it."""
-        words = (w for each in self._naming(files, variable, sets_it) for w in _words_of(each))
+        statements = self._variables(files).statements_naming(variable, sets_it)
+        words = (word for each in statements for word in _words_of(each))
         if sets_it:
             return ByScope([word for word in words if word.variable == variable])
         mark = reference(variable)
         return ByScope([word for word in words if mark in word.text])
-
-    def _naming(
-        self, files: Build | tuple[Source], variable: str, sets_it: bool
-    ) -> list[Statement]:
-        found = (self._with_needle(files, needle) for needle in needles_for(variable, sets_it))
-        return list(dict.fromkeys(chain(*found)))
 
     def _sees(self, reader: Statement, setter: Word) -> bool:
         writer = setter.statement
@@ -139,25 +136,32 @@ class Flow:
             return True
         if reader.source is writer.source:
             is_later = writer.start >= reader.start and writer.overwrites and not reader.function
-            return not is_later and not self._is_overwritten(setter, reader, writer.start)
+            return not is_later and self._last_overwrite(reader, setter.variable) <= writer.start
         if not is_local_to_folder(setter) or reader.function:
             return True
-        outer, inner = self.files.scopes(writer.source), self.files.scopes(reader.source)
-        is_below = not outer or not inner or any(each.startswith(tuple(outer)) for each in inner)
         is_parent = writer.source.path.endswith("CMakeLists.txt")
-        return is_below and not (is_parent and self._is_overwritten(setter, reader, -1))
-
-    def _is_overwritten(self, setter: Word, reader: Statement, after: int) -> bool:
-        """Whether the reader's own file surely gives the variable another value first."""
-        return any(
-            after < each.start < reader.start
-            and each.function == reader.function
-            and all(condition in reader.conditions for condition in each.conditions)
-            for each in self._overwriters(reader.source, setter.variable)
+        return self._is_below(reader.source, writer.source) and not (
+            is_parent and self._last_overwrite(reader, setter.variable) >= 0
         )
 
+    def _may_run_below(self, reader: Source, writer: Source) -> bool:
+        outer, inner = self.files.scopes(writer), self.files.scopes(reader)
+        return not outer or not inner or any(each.startswith(tuple(outer)) for each in inner)
+
+    def _start_of_last_overwrite(self, reader: Statement, variable: str) -> int:
+        """Where the reader's own file last gives the variable a new value for sure, or -1."""
+        starts = (
+            each.start
+            for each in reversed(self._overwriters(reader.source, variable))
+            if each.start < reader.start
+            and each.function == reader.function
+            and all(condition in reader.conditions for condition in each.conditions)
+        )
+        return next(starts, -1)
+
     def _statements_overwriting(self, source: Source, variable: str) -> list[Statement]:
-        return [s for s in self._naming((source,), variable, True) if s.overwrites == variable]
+        naming = self._variables((source,)).statements_naming(variable, True)
+        return sorted((s for s in naming if s.overwrites == variable), key=lambda s: s.start)
 
     def values(self, word: Word, text: str | None = None) -> list[str]:
         """What the word, or other text in its place, may expand to.

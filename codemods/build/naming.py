@@ -35,9 +35,10 @@ class NamedFiles:
 
     def _archives(self, here: str, value: str) -> Sequence[str]:
         named = [path for name in library_files(value) for path in self._tree.named(name)]
+        if named or not value.endswith(".a"):
+            return named
         beside = posixpath.normpath(here + value)
-        is_on_disk = not named and value.endswith(".a") and self._tree.exists(beside)
-        return [beside] if is_on_disk and not beside.startswith(("/", "..")) else named
+        return [beside] if not beside.startswith(("/", "..")) and self._tree.exists(beside) else []
 
     def _paths(self, here: str, value: str) -> Sequence[str]:
         """The project's files that a word names, as a source or as its object file."""

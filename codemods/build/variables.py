@@ -1,8 +1,9 @@
 """Finds the statements that may name a variable, without reading their words."""
 
 import contextlib
-import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from codemods.build.model import CLOSE, OPEN, Statement
@@ -11,11 +12,14 @@ from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE
 from codemods.model.regex import regex
 from codemods.model.source import Source
+from codemods.model.words import words_in
 
 _IN_NAME = regex(r"\w")
+# Listing the words of a build costs about as much as searching its text this many times.
+_SEARCHES_WITHOUT_INDEX = 20
 
 
-class Needle(NamedTuple):
+class _Needle(NamedTuple):
     """Many variables share one, as all the arguments of a function share its name."""
 
     text: str
@@ -24,15 +28,42 @@ class Needle(NamedTuple):
     skips_reads: bool = False
 
 
-def needles_for(variable: str, sets_it: bool) -> list[Needle]:
+class Variables:
+    """Answers for the files of one build. A file that cannot be understood is passed over."""
+
+    def __init__(self, files: Iterable[Source]) -> None:
+        self._files = list(files)
+        self._found: dict[_Needle, list[Statement]] = {}
+
+    def statements_naming(self, variable: str, sets_it: bool) -> list[Statement]:
+        needles = _needles_for(variable, sets_it)
+        for needle in (each for each in needles if each not in self._found):
+            self._found[needle] = _statements_with(needle, self._files_for(needle))
+        return list(dict.fromkeys(each for needle in needles for each in self._found[needle]))
+
+    def _files_for(self, needle: _Needle) -> Sequence[Source]:
+        is_word = needle.is_whole and needle.text.isascii() and needle.text.isidentifier()
+        if is_word and len(self._found) > _SEARCHES_WITHOUT_INDEX and len(self._files) > 1:
+            return self._by_word.get(needle.text.lower(), ())
+        return self._files
+
+    @cached_property
+    def _by_word(self) -> dict[str, list[Source]]:
+        files = defaultdict(list)
+        for source in self._files:
+            for word in source.derive(_ascii_words):
+                files[word].append(source)
+        return files
+
+
+def _needles_for(variable: str, sets_it: bool) -> list[_Needle]:
     name, mark, _ = variable.partition("#")
-    text = max(re.split(f"[{OPEN}{CLOSE}]", name), key=len)
-    own = [Needle(text, text == name, bool(mark), sets_it and text == variable)] if text else []
-    return [*own, Needle("function"), Needle("macro")] if name.startswith("ARG") else own
+    text = max(name.replace(OPEN, CLOSE).split(CLOSE), key=len)
+    own = [_Needle(text, text == name, bool(mark), sets_it and text == variable)] if text else []
+    return [*own, _Needle("function"), _Needle("macro")] if name.startswith("ARG") else own
 
 
-def statements_naming(files: Iterable[Source], needle: Needle) -> list[Statement]:
-    """A file that cannot be understood is passed over."""
+def _statements_with(needle: _Needle, files: Iterable[Source]) -> list[Statement]:
     found: list[Statement | None] = []
     for source in files:
         is_lowered = needle.is_function and source.language == CMAKE
@@ -43,11 +74,15 @@ def statements_naming(files: Iterable[Source], needle: Needle) -> list[Statement
     return list(filter(None, dict.fromkeys(found)))
 
 
+def _ascii_words(source: Source) -> set[str]:
+    return words_in(source.text.encode("ascii", "replace").decode().lower())
+
+
 def _lowered(source: Source) -> str:
     return source.text.lower()
 
 
-def _offsets(text: str, needle: Needle) -> Iterator[int]:
+def _offsets(text: str, needle: _Needle) -> Iterator[int]:
     end = 0
     while (at := text.find(needle.text, end)) >= 0:
         end = at + len(needle.text)

@@ -123,7 +123,7 @@ def _is_relevant(tree: DiskTree, family: ModuleType) -> bool:
         not family.needles(tree.options)
         or concerns(tree.find(tree.needles))
         or concerns(tree.find(cmake_needles(family), [CMAKE]))
-        or concerns(tree.with_submodules.find(tree.needles))
+        or (bool(tree.submodules) and concerns(tree.with_submodules.find(tree.needles)))
     )
 
 

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from codemods.model.limits import check_nesting
@@ -59,7 +60,9 @@ def _simplify(text: str, judge: Judge, dialect: Dialect, depth: int) -> Truth:
         if isinstance(inner, bool):
             return inner
         return text if inner == text[1:-1].strip() else f"({inner})"
-    negated = re.fullmatch(re.sub(r"\b ", r"\\b", dialect.negation) + r"\s*(.+)", text, re.S)
+    negated = text.startswith(dialect.negation.strip()) and re.fullmatch(
+        re.sub(r"\b ", r"\\b", dialect.negation) + r"\s*(.+)", text, re.S
+    )
     # In C, `!a == b` negates only `a`.
     if negated and (dialect is not PREPROCESSOR or _is_operand(negated[1], dialect)):
         inner = _simplify(negated[1], judge, dialect, depth + 1)
@@ -70,6 +73,7 @@ def _simplify(text: str, judge: Judge, dialect: Dialect, depth: int) -> Truth:
     return text if verdict is None else verdict
 
 
+@lru_cache(maxsize=8192)
 def _top_level(text: str, dialect: Dialect) -> tuple[list[re.Match[str]], bool]:
     """The operators outside parentheses, and whether one pair encloses the whole text."""
     top, depth, first_close = [], 0, -1
