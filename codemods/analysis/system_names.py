@@ -54,7 +54,7 @@ class Clash(NamedTuple):
 
 
 class _Table(NamedTuple):
-    macros: set[str]
+    text: str
     by_header: dict[str, set[str]]
     names: set[bytes]
 
@@ -65,12 +65,9 @@ def _table() -> _Table:
         os.path.join(os.path.dirname(__file__), "system_names.txt"), encoding="utf-8"
     ) as file:
         text = file.read()
-    blocks = (block.replace("#", "").split() for block in text.split("\n\n"))
-    by_header = {header: set(names) for header, *names in blocks}
-    macros = {word[1:] for word in text.split() if word[0] == "#"}
-    return _Table(
-        macros, by_header, {name.encode() for names in by_header.values() for name in names}
-    )
+    bare = text.replace("#", "")
+    by_header = {header: set(names) for header, *names in map(str.split, bare.split("\n\n"))}
+    return _Table(text, by_header, set(bare.encode().split()))
 
 
 def clashes_in(graph: IncludeGraph, source: Source, among: int = -1) -> Iterator[Clash]:
@@ -94,6 +91,11 @@ def clashes_in(graph: IncludeGraph, source: Source, among: int = -1) -> Iterator
 def header_with(name: str) -> str:
     """A header that NVTX3 includes and that has the name. Empty if there is none."""
     return next((header for header, names in _table().by_header.items() if name in names), "")
+
+
+@cache
+def _is_macro(name: str) -> bool:
+    return any(occurrences(_table().text, f"#{name}"))
 
 
 def _is_exposed(graph: IncludeGraph, source: Source, clash: Clash) -> bool:
@@ -190,7 +192,7 @@ class _Declarations:
         return is_elsewhere or bool(re.search(rf"(?i){name}|HAVE_|APPLE", tests_of(branches)))
 
     def _declaration(self, graph: IncludeGraph, name: str) -> Clash | None:
-        is_macro = name in _table().macros
+        is_macro = _is_macro(name)
         for offset in self._candidates(name, is_macro):
             code = self._source.derive(statements_of)
             if not code.startswith(name, offset) or not (is_macro or self._is_outer(graph, offset)):

@@ -31,8 +31,8 @@ def _spaced(needles: Collection[str]) -> str:
 
 def _any_of(words: list[str]) -> str:
     """Sorted words share their first letters, since PCRE tries each alternative in turn."""
-    if "" in words:
-        return ""
+    if len(words) == 1 or "" in words:
+        return re.escape(words[0])
     if start := os.path.commonprefix(words):  # noqa: RUF071
         return re.escape(start) + _any_of([word[len(start) :] for word in words])
     groups = groupby(words, lambda word: word[0])

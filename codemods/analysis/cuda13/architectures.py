@@ -58,14 +58,25 @@ def is_own_build(source: Source) -> bool:
 
 def old_architectures(tree: Tree, found: list[Source]) -> Iterator[Old]:
     """`found` has the files that a search found. A list may stand in any file of their builds."""
-    flow = tree.shared(Flow)
-    hits = [source for source in found if is_own_build(source) and may_hold_architecture(source)]
-    for hit in hits:
-        yield from _in_file(flow, hit)
-    builds = dict.fromkeys(flow.files.related(hit) for hit in hits if hit.language in MODELLED)
-    others = {source for build in builds for source in build if is_own_build(source)} - {*hits}
+    return chain(old_in_hits(tree, found), old_beside_hits(tree, found))
+
+
+def old_in_hits(tree: Tree, found: list[Source]) -> Iterator[Old]:
+    for hit in filter(_is_hit, found):
+        yield from _in_file(tree.shared(Flow), hit)
+
+
+def old_beside_hits(tree: Tree, found: list[Source]) -> Iterator[Old]:
+    """The lists in the other files of those builds, which a variable may carry to a flag."""
+    flow, hits = tree.shared(Flow), set(filter(_is_hit, found))
+    builds = {flow.files.related(hit) for hit in hits if hit.language in MODELLED}
+    others = {source for build in builds for source in build if is_own_build(source)} - hits
     for source in sorted(others, key=lambda each: each.path):
         yield from _in_file(flow, source)
+
+
+def _is_hit(source: Source) -> bool:
+    return is_own_build(source) and source.derive(may_hold_architecture)
 
 
 def _in_file(flow: Flow, source: Source) -> Iterator[Old]:

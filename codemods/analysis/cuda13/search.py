@@ -25,7 +25,7 @@ LIKELY_NEEDLES = [
 ARCHITECTURE_NEEDLES = ["sm_", "compute_", "cuda_arch", "cudaarchs", "gencode", "select_nvcc_arch"]
 CCCL_HEADER = regex(r"(?:thrust|cub)/|cuda/(?:std/)?\w+$|cooperative_groups[./]")
 
-_SCOPED = [each.name for each in REMOVALS if each.name not in _PLAIN]
+_SCOPED = tuple({each.name for each in REMOVALS}.difference(_PLAIN))
 _WORDS = {name.removesuffix(".h").encode() for name in _PLAIN}
 _LIBRARIES = {b"cub", b"thrust"}
 # Each starts with a literal, which `re` finds many times sooner than a choice of several.
@@ -47,9 +47,10 @@ def may_hold_removal(source: Source) -> bool:
 
 def names_removal(source: Source) -> bool:
     """Whether a removed name is spelled out, and not only its library."""
-    words = words_in(source.text, among=_WORDS | _LIBRARIES)
-    scoped = (name in source.text for name in _SCOPED)
-    return bool(words - {"cub", "thrust"} or (words and any(scoped)))
+    text = source.text
+    words = words_in(text, among=_WORDS | _LIBRARIES)
+    starts = (match.start() for word in words for match in re.finditer(word, text))
+    return bool(words - {"cub", "thrust"}) or any(text.startswith(_SCOPED, at) for at in starts)
 
 
 def may_hold_architecture(source: Source) -> bool:

@@ -27,7 +27,8 @@ ITEM = (
     rf"|(?:{'|'.join(_GENERATIONS)}|{_LATER})(?:\+PTX|\+Tegra)?)(?![\w./-])"
 )
 _VALUE = rf"arch={_NAME},code=(?:\[{_NAMES}\]|{_NAMES})"
-_ANY = regex(rf"(?P<flag>{_FLAG})|(?P<value>{_VALUE})|{ITEM}")
+# Testing the first character spares most of the text the three long alternatives.
+_ANY = regex(rf"(?=[-\dA-Zacns])(?:(?P<flag>{_FLAG})|(?P<value>{_VALUE})|{ITEM})")
 # The names under which CMake, PyTorch and others read a list of architectures.
 KEY = r"CUDA_ARCHITECTURES|CUDA_ARCH_LIST|CUDAARCHS"
 _BEFORE_LIST = (

@@ -14,6 +14,7 @@ from codemods.model.tree import Tree
 
 _MAX_ARCHIVES = 200
 _VARIABLE = regex(r"\$(?:\(\w+\)|\{\w+\}|\w+)")
+_LIBRARY_PATH = regex(r"-L *([\w.][\w./-]*)")
 _FOLDER_OF_ARCHIVE = regex(r"(?<![\w./-])([\w./-]*)/[\w.+-]+\.a\b")
 
 
@@ -45,10 +46,10 @@ class UnlistedArchives:
     def _names_folder_with_one(self, build: Build) -> bool:
         """A look at the build's text, which spares nearly all projects the tracing of each link."""
         for source in build:
-            text = _VARIABLE.sub(".", source.text)
-            folders = {".", *re.findall(r"-L *([\w.][\w./-]*)", text)}
-            lines = (line for line in text.split("\n") if ".a" in line)
-            folders.update(folder for line in lines for folder in _FOLDER_OF_ARCHIVE.findall(line))
+            folders = {"."}
+            for line in _lines_with_libraries(source.text):
+                text = _VARIABLE.sub(".", line)
+                folders.update(_LIBRARY_PATH.findall(text), _FOLDER_OF_ARCHIVE.findall(text))
             if any(
                 self._is_in(posixpath.normpath(folder_of(source.path) + f))
                 for f in folders
@@ -56,3 +57,8 @@ class UnlistedArchives:
             ):
                 return True
         return False
+
+
+def _lines_with_libraries(text: str) -> list[str]:
+    lines = text.split("\n") if "-L" in text or ".a" in text else []
+    return [line for line in lines if "-L" in line or ".a" in line]

@@ -25,6 +25,7 @@ def has_work(tree: Tree) -> bool:
     return (
         _uses_removed_name(tree, code)
         or _has_old_architecture(tree, scripts)
+        or _has_old_list(tree, builds + scripts)
         or _cccl_breaks(tree, code)
     )
 
@@ -32,9 +33,17 @@ def has_work(tree: Tree) -> bool:
 def _has_old_architecture(tree: Tree, found: list[Source]) -> bool:
     if not found:
         return False
-    from codemods.analysis.cuda13.architectures import old_architectures
+    from codemods.analysis.cuda13.architectures import old_in_hits
 
-    return any(old_architectures(tree, found))
+    return any(old_in_hits(tree, sorted(found, key=lambda each: len(each.text))))
+
+
+def _has_old_list(tree: Tree, found: list[Source]) -> bool:
+    if not found:
+        return False
+    from codemods.analysis.cuda13.architectures import old_beside_hits
+
+    return any(old_beside_hits(tree, found))
 
 
 def _uses_removed_name(tree: Tree, found: list[Source]) -> bool:
