@@ -30,14 +30,18 @@ INNER = "nvtxImpl.h"
 _IMPLICIT_IN_CUDA = ("limits.h", "stdlib.h", "string.h")
 # The standard libraries of GCC and Clang both include these.
 _BROUGHT_BY = dict.fromkeys(("iostream", "fstream", "sstream", "string"), ("stdio.h", "stdlib.h"))
+# The raw text of a line is judged by this many characters before a name.
+_MAX_LEAD = 80
 _ANGLED = regex(r"\n#include <([\w./]+)>")
 _ON_LINUX = Toolkit(LAST_WITH_V2, is_windows=False).judge
 # A declared name follows a type, a comma or a brace, or starts a line of an enum.
 _BEFORE_DECLARED = regex(
-    r"(?:\w(?<!\breturn)(?<!\belse)(?<!\bcase)[\s*&]+|[>*&]\s*|[{,]\s*|^\s*|\(\*)\Z"
+    r"(?:\w(?<!\breturn)(?<!\belse)(?<!\bcase)[\s*&]+|(?<!-)>\s*|[*&]\s*|[{,]\s*|^\s*|\(\*)\Z"
 )
 # It is a parameter or an argument then, unless a `*` makes it a pointer to a function.
 _IN_PARENTHESES = regex(r"""[^"'/]*\((?![\s*&]*\Z)[^(){};"'/]*""")
+# A comment or a string starts earlier on the line, and has not ended.
+_IN_PROSE = regex(r"""[^"'/]*(?://|[(,<=]\s*")[^"/]*""")
 _MACRO_CALL = regex(r"\n([A-Z_]+)\((\w+)\s*[,)]")
 _BASIC = r"(?:int|long|short|unsigned|char|void|\w+_t)[\s*]*"
 _BASIC_ALIAS = rf"typedef[\w ]* {_BASIC}NAME;|using NAME =[\w ]* {_BASIC};"
@@ -195,7 +199,11 @@ class _Declarations:
         is_macro = _is_macro(name)
         for offset in self._candidates(name, is_macro):
             code = self._source.derive(statements_of)
-            if not code.startswith(name, offset) or not (is_macro or self._is_outer(graph, offset)):
+            if not code.startswith(name, offset):
+                continue
+            if not is_macro and (
+                _is_in_parentheses(code, offset) or not self._is_outer(graph, offset)
+            ):
                 continue
             written = written_at(code, offset, name)
             found = written and declaration_at(graph.outline(self._source), written)
@@ -203,11 +211,7 @@ class _Declarations:
                 continue
             if is_macro:
                 return self._clash(offset, name)
-            if (
-                _is_in_parentheses(code, offset)
-                or found.kind == PARAMETER
-                or self._is_overload(graph, code, offset, name)
-            ):
+            if found.kind == PARAMETER or self._is_overload(graph, code, offset, name):
                 continue
             if (namespace := _namespace_of(found.scope)) is not None:
                 clash = self._clash(offset, name)
@@ -220,7 +224,8 @@ class _Declarations:
 
     def _through_macro(self, graph: IncludeGraph, name: str) -> Clash | None:
         """A macro of the project's may declare its first argument, as `DECLARE(index)` would."""
-        for offset, macro in self._macro_calls.get(name, ()):
+        calls = self._macro_calls.get(name, ()) if f"({name}" in self._source.text else ()
+        for offset, macro in calls:
             found = graph.macro(self._source, macro)
             if found and _declares_first_parameter(*found):
                 return self._clash(offset, name)
@@ -240,8 +245,11 @@ class _Declarations:
         for offset in occurrences(text, name):
             if not (after := _AFTER_DECLARED.match(text, offset + len(name))):
                 continue
-            before = text[max(offset - 80, self._source.line_start(offset)) : offset]
+            start = max(offset - _MAX_LEAD, self._source.line_start(offset))
+            before = text[start:offset]
             if before.lstrip().startswith(("* ", "//", "/*")):
+                continue
+            if len(before) < _MAX_LEAD and _IN_PROSE.fullmatch(before):
                 continue
             if not is_macro and _IN_PARENTHESES.fullmatch(before):
                 continue

@@ -42,6 +42,7 @@ class CMakeStatement(Statement):
     def __init__(self, source: Source, command: Command) -> None:
         super().__init__(source, command.start, command.end)
         self.command = command
+        self.binds = command.name in ("foreach", "function", "macro")
 
     @cached_property
     def overwrites(self) -> str:  # type: ignore[override]

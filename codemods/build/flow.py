@@ -13,9 +13,9 @@ from codemods.build.flags import role_of_flag, role_of_variable
 from codemods.build.model import OPEN, REFERENCE, Item, Role, Statement, Word, reference
 from codemods.build.readers import statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder
-from codemods.build.variables import Variables
+from codemods.build.variables import Variables, is_argument_list
 from codemods.model.errors import Unreadable
-from codemods.model.languages import MAKE
+from codemods.model.languages import CMAKE, MAKE
 from codemods.model.regex import Regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -100,7 +100,9 @@ class Flow:
         """The words that may give the variable a value that `reader` sees."""
         if variable.startswith("@"):
             return [word for word in reader.statement.words if word.variable == variable]
-        found = self._in_build(self.files.related(reader.source), variable, True)
+        is_argument = reader.source.language == CMAKE and is_argument_list(variable)
+        files = (reader.source,) if is_argument else self.files.related(reader.source)
+        found = self._in_build(files, variable, True)
         return [
             word
             for word in found.above(reader)
@@ -110,9 +112,12 @@ class Flow:
     def _candidates(self, word: Word, variable: str) -> Iterable[Word]:
         if variable.startswith("@"):
             return word.statement.words
-        return self._in_build(self.files.related(word.source), variable, False).below(word)
+        files = (word.source,) if word.statement.binds else self.files.related(word.source)
+        return self._in_build(files, variable, False).below(word)
 
-    def _words_in_build(self, files: Build, variable: str, sets_it: bool) -> ByScope:
+    def _words_in_build(
+        self, files: Build | tuple[Source], variable: str, sets_it: bool
+    ) -> ByScope:
         """The words that set the variable, or else those that read it."""
         statements = self._variables(files).statements_naming(variable, sets_it)
         words = (word for each in statements for word in _words_of(each))

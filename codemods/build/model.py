@@ -130,6 +130,8 @@ class Statement:
     function = ""
     # Whether the variables that it sets are seen only in its own folder, and in those below.
     is_local_to_folder = False
+    # Whether its variables are seen only in its own body, as a loop's and a function's are.
+    binds = False
 
     def __init__(self, source: Source, start: int, end: int) -> None:
         self.source = source

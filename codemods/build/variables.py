@@ -60,7 +60,13 @@ def _needles_for(variable: str, sets_it: bool) -> list[_Needle]:
     name, mark, _ = variable.partition("#")
     text = max(name.replace(OPEN, CLOSE).split(CLOSE), key=len)
     own = [_Needle(text, text == name, bool(mark), sets_it and text == variable)] if text else []
-    return [*own, _Needle("function"), _Needle("macro")] if name.startswith("ARG") else own
+    is_implicit = sets_it and is_argument_list(name)
+    return [*own, _Needle("function"), _Needle("macro")] if is_implicit else own
+
+
+def is_argument_list(variable: str) -> bool:
+    """Whether CMake sets it in each function, although the function's head does not name it."""
+    return variable.rstrip("0123456789") in ("ARGN", "ARGV")
 
 
 def _statements_with(needle: _Needle, files: Iterable[Source]) -> list[Statement]:

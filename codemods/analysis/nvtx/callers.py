@@ -179,6 +179,6 @@ def _uses_function(source: Source) -> bool:
 def _is_header(node: Node) -> bool:
     if isinstance(node, str):
         return bool(legacy_name(node)) or is_v3(node)
-    if "nvtoolsext" not in node.text.lower() and not is_part_of_nvtx(node):
-        return False
-    return is_part_of_nvtx(node) or bool(re.search(r'define\s+\w+\s+[<"]\S*nvToolsExt', node.text))
+    if "nvToolsExt" in node.text and re.search(r'define\s+\w+\s+[<"]\S*nvToolsExt', node.text):
+        return True
+    return is_part_of_nvtx(node)

@@ -18,7 +18,7 @@ _CHANGED = {
     ),
     r"nvtxInitialize(?=\s*\()": "returns nothing in NVTX3; do not use its result",
     r"nvtxGetExportTable": "is not public in NVTX3; a tool gets it from InitializeInjectionNvtx2",
-    r"(?<![\w])NVTOOLSEXT_H_\b": "is not defined by NVTX3; test NVTX_VERSION",
+    r"NVTOOLSEXT_H_\b(?<!\wNVTOOLSEXT_H_)": "is not defined by NVTX3; test NVTX_VERSION",
     r"NVTX_VERSION\s*(?:[=!]=\s*2|<\s*3|<=\s*2)\b": "changes its value with NVTX3; test for >= 2",
 }
 _ATTRIBUTES = "nvtxInitializationAttributes_t"

@@ -24,8 +24,8 @@ _FOR_WINDOWS_H = regex(r"#[ \t]*define[ \t]+(NOMINMAX|NOGDI|WIN32_LEAN_AND_MEAN)
 PATH_MAX = (
     "#ifdef __linux__\n#include <linux/limits.h> /* In strict C, NVTX3 lacks PATH_MAX. */\n#endif\n"
 )
-_MIN_OR_MAX = regex(r"(?:std|>)::m(?:in|ax)\s*\(")
-_KNOWS_WINDOWS = regex(r"[Ww]indows\.h|NOMINMAX")
+_MIN_OR_MAX = regex(r"::m(?:(?<=std::m)|(?<=>::m))(?:in|ax)\s*\(")
+_KNOWS_WINDOWS = regex(r"Windows\.h|windows\.h|NOMINMAX")
 _FOR_ROCM = regex(
     r"hipify_python|hipify_torch|version\.hip|ROCM_HOME|IS_HIP_EXTENSION|_(?:rocm|ROCM)\b"
 )
