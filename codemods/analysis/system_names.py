@@ -20,9 +20,15 @@ from codemods.model.words import words_in
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.heads import CLASS, ENUM, LINKAGE, NAMESPACE
-from codemods.syntax.cpp.lexer import closing, code_of, occurrences, skip_space, statements_of
+from codemods.syntax.cpp.lexer import (
+    closing,
+    code_of,
+    occurrences,
+    skip_space,
+    statement_before,
+    statements_of,
+)
 from codemods.syntax.cpp.macros import Macro, definitions_in
-from codemods.syntax.cpp.names import PARAMETER, declaration_at, statement_before, written_at
 from codemods.syntax.cpp.scopes import Scope
 
 INNER = "nvtxImpl.h"
@@ -199,24 +205,28 @@ class _Declarations:
         is_macro = _is_macro(name)
         for offset in self._candidates(name, is_macro):
             code = self._source.derive(statements_of)
-            if not code.startswith(name, offset):
-                continue
-            if not is_macro and (
-                _is_in_parentheses(code, offset) or not self._is_outer(graph, offset)
-            ):
-                continue
-            written = written_at(code, offset, name)
-            found = written and declaration_at(graph.outline(self._source), written)
-            if not found or self._is_stand_in(name, offset):
-                continue
-            if is_macro:
-                return self._clash(offset, name)
-            if found.kind == PARAMETER or self._is_overload(graph, code, offset, name):
-                continue
-            if (namespace := _namespace_of(found.scope)) is not None:
-                clash = self._clash(offset, name)
-                return clash._replace(namespace=namespace, is_class=found.kind == CLASS)
+            is_exposed = code.startswith(name, offset) and (
+                is_macro or (not _is_in_parentheses(code, offset) and self._is_outer(graph, offset))
+            )
+            if is_exposed and (clash := self._declared_at(graph, offset, name)):
+                return clash
         return self._through_macro(graph, name)
+
+    def _declared_at(self, graph: IncludeGraph, offset: int, name: str) -> Clash | None:
+        from codemods.syntax.cpp.names import PARAMETER, declaration_at, written_at
+
+        code = self._source.derive(statements_of)
+        written = written_at(code, offset, name)
+        found = written and declaration_at(graph.outline(self._source), written)
+        if not found or self._is_stand_in(name, offset):
+            return None
+        if _is_macro(name):
+            return self._clash(offset, name)
+        if found.kind == PARAMETER or self._is_overload(graph, code, offset, name):
+            return None
+        if (namespace := _namespace_of(found.scope)) is None:
+            return None
+        return self._clash(offset, name)._replace(namespace=namespace, is_class=found.kind == CLASS)
 
     def _is_outer(self, graph: IncludeGraph, offset: int) -> bool:
         """Whether a name that is declared here may belong to a namespace."""

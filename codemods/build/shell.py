@@ -183,16 +183,7 @@ class ShellStatement(LineStatement):
         if _CASE_ARM.match(code, start):  # Nothing may stand between the arms.
             head = max((each.start() for each in _CASE.finditer(code, 0, start)), default=start)
             start = start if "esac" in code[head:start] else head
-        if _CONTINUES_A_COMMAND.match(code, start) or is_in_here_document(source, start):
+        if _CONTINUES_A_COMMAND.match(code, start) or shell.is_in_here_document(source, start):
             return None
         indent = source.indent_at(start)
         return source.insert(start, "".join(f"{indent}{x}\n" for x in lines.split("\n")))
-
-
-def _here_documents(source: Source) -> list[tuple[int, int]]:
-    pattern = r"""(?ms)<<-?[ \t]*["'\\]?([A-Za-z_]\w*)[^\n]*\n(.*?)(?:^[ \t]*\1$|\Z)"""
-    return [document.span(2) for document in re.finditer(pattern, source.text)]
-
-
-def is_in_here_document(source: Source, offset: int) -> bool:
-    return any(start <= offset < end for start, end in source.derive(_here_documents))

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from heapq import nlargest
 from typing import NamedTuple
 
 from codemods.build.bounds import Bounds
@@ -159,11 +158,10 @@ class Targets:
         """A library may be made by another build, such as the Makefile of another folder."""
         name = file.removeprefix("lib").partition(".")[0]
         # A tree of many generated projects has as many libraries of one name, so take the nearest.
-        sources = nlargest(
-            _MAX_MAKERS,
+        sources = sorted(
             self._naming_libraries.get(name, ()),
-            key=lambda source: len(posixpath.commonprefix([source.path, here])),
-        )
+            key=lambda source: -len(posixpath.commonprefix([source.path, here])),
+        )[:_MAX_MAKERS]
         builds = dict.fromkeys(map(self._files.related, sources))
         named = (self._by_file_name(build) for build in builds)
         return [t for each in named for key in (file, name) for t in each.get(key, ())]

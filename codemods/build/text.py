@@ -11,13 +11,9 @@ from codemods.model.change import Edit
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import shell
+from codemods.syntax.comments import text_code_of
 from codemods.syntax.lists import remove_element, remove_word
 
-_COMMENT = regex(
-    r"(?m)(?:^[ \t]*(?:(?i:@?rem\b)|::|--\s|//|/?\*|!\s|%\s|;)"
-    r"|(?<![^\s\"])#(?![\[{]|cgo|include| ?distutils)"
-    r"|(?<=\s)//\s).*"
-)
 _WORD = regex(r"(?:\$\{\w+\}|\$\(\w+\)|\\(?![n\"])|[^\s\"'`,;()\[\]{}<>\\])+")
 # What comes before a name in a list of libraries: a key or a call, and perhaps other names.
 _LIBRARY_LIST = (
@@ -26,16 +22,6 @@ _LIBRARY_LIST = (
     r"""|"[^>]*>(?:\s*<listOptionValue[^>]*>)*\s*<listOptionValue[^>]*)\Z"""
 )
 _PROBES = r"(?:have|find)_(?:library|header)\W+\Z"
-
-
-def code_of(source: Source) -> str:
-    """The text with whatever looks like a comment blanked."""
-    return _COMMENT.sub(_blank_unless_code, source.text)
-
-
-def _blank_unless_code(comment: re.Match[str]) -> str:
-    is_cgo = re.match(r"\s*//\s*#(?:cgo|include)", comment[0])
-    return comment[0] if is_cgo else " " * len(comment[0])
 
 
 def statements_of(source: Source) -> list[Statement]:
@@ -53,7 +39,7 @@ class TextStatement(Statement):
         return with_options_joined(self._words())
 
     def _words(self) -> Iterator[Word]:
-        code, role = self.source.derive(code_of), Role.ARGUMENT
+        code, role = self.source.derive(text_code_of), Role.ARGUMENT
         preset = re.compile(r'\s*"(\w+)"\s*:').match(code, self.start, self.end)
         is_preset = preset and self.source.path.endswith("Presets.json")
         for piece in _WORD.finditer(code, self.start, self.end):
@@ -81,7 +67,7 @@ class TextStatement(Statement):
         return word
 
     def rewrite(self, rewrites: Rewrites) -> list[Edit] | None:
-        source, code, edits = self.source, self.source.derive(code_of), []
+        source, code, edits = self.source, self.source.derive(text_code_of), []
         for word, texts in rewrites.items():
             quote = code[word.start - 1 : word.start]
             is_whole = quote in ("'", '"') and code[word.end : word.end + 1] == quote

@@ -39,13 +39,13 @@ def make_plan(
     families = list(map(load_family, options.families))
     needles = {needle for family in families for needle in family.needles(options)}
     with closing(DiskTree(project, options, sorted(needles), progress, scope)) as tree:
-        for family in families:
-            tree.will_find(cmake_needles(family), [CMAKE])
         # The search runs while the imports go on.
         from codemods.engine.assembly import assemble
         from codemods.engine.head_start import work_while_searching
 
         work_while_searching(tree, rules)
+        for family in families:  # This waits until the first search has freed the other cores.
+            tree.will_find(cmake_needles(family), [CMAKE])
         return assemble(tree, rules, scope, relevant)
 
 

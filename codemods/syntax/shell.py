@@ -133,3 +133,12 @@ def is_prose(source: Source, offset: int) -> bool:
     if speaks[0].startswith("A") and speaks[1].count(")") > speaks[1].count("("):
         return False  # the macro has ended
     return bool(re.search(r"(?<![^\s\"'\[])[A-Za-z]{2,}:?\s", speaks[1] + code[offset:end] + " "))
+
+
+def _here_documents(source: Source) -> list[tuple[int, int]]:
+    pattern = r"""(?ms)<<-?[ \t]*["'\\]?([A-Za-z_]\w*)[^\n]*\n(.*?)(?:^[ \t]*\1$|\Z)"""
+    return [document.span(2) for document in re.finditer(pattern, source.text)]
+
+
+def is_in_here_document(source: Source, offset: int) -> bool:
+    return any(start <= offset < end for start, end in source.derive(_here_documents))

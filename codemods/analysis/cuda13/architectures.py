@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from codemods.build import text
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
 from codemods.model import languages
@@ -13,7 +12,7 @@ from codemods.model.errors import Unreadable
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
-from codemods.syntax.comments import build_code_of
+from codemods.syntax.comments import build_code_of, text_code_of
 
 from .build_guards import is_chosen_inline, is_exposed
 from .python_builds import is_exposed_in_python, script_code_of
@@ -47,7 +46,7 @@ def build_text_of(source: Source) -> str:
     if source.language in languages.PYTHON_LANGUAGES:
         return source.derive(script_code_of)
     is_lexed = source.language in (*MODELLED, languages.MSBUILD)
-    return source.derive(build_code_of if is_lexed else text.code_of)
+    return source.derive(build_code_of if is_lexed else text_code_of)
 
 
 def is_own_build(source: Source) -> bool:

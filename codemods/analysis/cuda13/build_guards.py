@@ -10,7 +10,7 @@ from codemods.build.model import Condition
 from codemods.model.regex import regex
 from codemods.model.source import Source
 
-from .guards import NAMES_13, NEW, OLD
+from .table import NAMES_13, NEW, OLD
 
 # The pattern of a shell's `case` for a toolkit's version, such as `11_*` or `12.[0-7]`.
 _OLD_CASE = regex(r"""["']?(?:[7-9]|1[0-2])[._]["']?[\d*\[]""")

@@ -18,18 +18,12 @@ from codemods.syntax.cpp.lexer import (
     occurrences,
     opening,
     skip_space_back,
+    statement_before,
     statements_of,
     token_before,
 )
 from codemods.syntax.cpp.macros import macro_at
-from codemods.syntax.cpp.names import (
-    PARAMETER,
-    VALUE,
-    declaration_at,
-    parameter_end,
-    statement_before,
-    written_at,
-)
+from codemods.syntax.cpp.names import PARAMETER, VALUE, declaration_at, parameter_end, written_at
 from codemods.syntax.cpp.scopes import Scope
 
 # These give an element of a container, which has the type that the container's declaration names.

@@ -8,9 +8,8 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
-from codemods.syntax.cpp.lexer import code_of, statements_of, token_before
+from codemods.syntax.cpp.lexer import code_of, statement_before, statements_of, token_before
 from codemods.syntax.cpp.macros import macro_at
-from codemods.syntax.cpp.names import statement_before
 
 from .declarations import Declarations, operand_start
 from .uses import Use, Uses

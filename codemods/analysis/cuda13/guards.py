@@ -12,11 +12,8 @@ from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.macros import Macro, definitions_in
 from codemods.syntax.logic import simplify
 
-from .table import BY_NAME, Kind
+from .table import BY_NAME, NAMES_13, NEW, OLD, Kind
 
-OLD, NEW = (Toolkit((12, 8)), Toolkit((12, 9))), Toolkit((13, 0))
-# A test that cannot be worked out, but whose author clearly had CUDA 13 in mind.
-NAMES_13 = regex(r"(?i)(?:cuda|nvcc|ctk|toolkit)[^&|\n]*?(?<![\d.])13(?:0|000)?(?!\d)")
 _VERSION = regex(r"(?:CU|THRUST|CCCL)\w*_VER|__has_include")
 _OTHER_RUNTIME = regex(
     r"\bhip(?:[A-Z/_]|cub)|_HIP|\bHIP_|ROCM|\bmusa[A-Z_]|hipify"

@@ -3,6 +3,13 @@
 from enum import Enum, auto
 from typing import NamedTuple
 
+from codemods.analysis.toolkit import Toolkit
+from codemods.model.regex import regex
+
+OLD, NEW = (Toolkit((12, 8)), Toolkit((12, 9))), Toolkit((13, 0))
+# A test that cannot be worked out, but whose author clearly had CUDA 13 in mind.
+NAMES_13 = regex(r"(?i)(?:cuda|nvcc|ctk|toolkit)[^&|\n]*?(?<![\d.])13(?:0|000)?(?!\d)")
+
 
 class Library(NamedTuple):
     name: str

@@ -18,11 +18,11 @@ from codemods.syntax.cpp.lexer import (
     code_of,
     flatten,
     split_arguments,
+    statement_before,
     statements_of,
     token_before,
 )
 from codemods.syntax.cpp.macros import macro_at
-from codemods.syntax.cpp.names import statement_before
 from codemods.syntax.cpp.scopes import Scope
 
 from .corpus import Corpus, offsets_of

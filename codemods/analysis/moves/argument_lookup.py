@@ -11,9 +11,9 @@ from codemods.model.languages import CPP
 from codemods.model.moves import Kind, Move
 from codemods.model.source import Source
 from codemods.syntax.cpp.heads import FUNCTION, NAMESPACE, read_head
-from codemods.syntax.cpp.lexer import closing, code_of, occurrences
+from codemods.syntax.cpp.lexer import closing, code_of, occurrences, statement_before
 from codemods.syntax.cpp.lookup import Lookup
-from codemods.syntax.cpp.names import declaration_at, statement_before, written_at
+from codemods.syntax.cpp.names import declaration_at, written_at
 
 from .table import Table, as_path
 from .uses import Role, State, Use

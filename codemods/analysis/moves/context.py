@@ -6,14 +6,13 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import NAMESPACE
-from codemods.syntax.cpp.lexer import code_of, occurrences
+from codemods.syntax.cpp.lexer import code_of, occurrences, statement_before
 from codemods.syntax.cpp.names import (
     PARAMETER,
     Path,
     Written,
     declaration_at,
     parameter_end,
-    statement_before,
     written_at,
 )
 

@@ -9,8 +9,8 @@ from codemods.model.moves import Move
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.heads import NAMESPACE
-from codemods.syntax.cpp.lexer import skip_space
-from codemods.syntax.cpp.names import Path, Written, statement_before
+from codemods.syntax.cpp.lexer import skip_space, statement_before
+from codemods.syntax.cpp.names import Path, Written
 from codemods.syntax.cpp.scopes import Outline, Scope
 
 from .losses import namespace_references

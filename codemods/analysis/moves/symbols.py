@@ -10,7 +10,14 @@ from codemods.model.moves import Kind, Move
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.heads import CLASS, NAMESPACE
-from codemods.syntax.cpp.lexer import code_of, occurrences, skip_space, spliced_words, token_before
+from codemods.syntax.cpp.lexer import (
+    code_of,
+    occurrences,
+    skip_space,
+    spliced_words,
+    statement_before,
+    token_before,
+)
 from codemods.syntax.cpp.lookup import OUTSIDE, Meaning
 from codemods.syntax.cpp.macros import macro_at
 from codemods.syntax.cpp.names import (
@@ -23,7 +30,6 @@ from codemods.syntax.cpp.names import (
     Written,
     declaration_at,
     qualified_at,
-    statement_before,
     written_at,
 )
 

@@ -16,9 +16,15 @@ from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import Node
 from codemods.syntax.cpp.heads import LINKAGE
 from codemods.syntax.cpp.includes import includes_of
-from codemods.syntax.cpp.lexer import closing, code_of, skip_space, statements_of, token_before
+from codemods.syntax.cpp.lexer import (
+    closing,
+    code_of,
+    skip_space,
+    statement_before,
+    statements_of,
+    token_before,
+)
 from codemods.syntax.cpp.macros import definitions_in
-from codemods.syntax.cpp.names import statement_before
 
 # A macro may paste the rest of the name on.
 _SYMBOL = regex(rf"{API_FUNCTION}|nvtx(?:Range|Mark|Domain)?(?=\s*##)")

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from codemods.analysis.toolkit import VERSION_MACRO
-from codemods.build.shell import is_in_here_document
 from codemods.model import languages
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax import m4
 from codemods.syntax.comments import build_code_of
+from codemods.syntax.shell import is_in_here_document
 
 _INCLUDE = regex(
     r"""(?:(?:#|@%:@)[ \t]*include|__has_include ?\(|extern from)[ \t]*\\*["'<]+"""

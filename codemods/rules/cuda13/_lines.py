@@ -7,10 +7,10 @@ from codemods.analysis.cuda13.variants import Variant, word_at
 from codemods.build.flow import Flow
 from codemods.build.model import Statement, Word
 from codemods.build.readers import statements_of
-from codemods.build.shell import is_in_here_document
 from codemods.model.change import Edit
 from codemods.model.languages import AUTOCONF
 from codemods.syntax import shell
+from codemods.syntax.shell import is_in_here_document
 
 from ._compiler import Compiler
 

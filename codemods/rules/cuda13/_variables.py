@@ -14,9 +14,8 @@ from codemods.model.change import Change, Edit
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.conditionals import conditionals_of
-from codemods.syntax.cpp.lexer import code_of, skip_space, statements_of
+from codemods.syntax.cpp.lexer import code_of, skip_space, statement_before, statements_of
 from codemods.syntax.cpp.macros import macro_at
-from codemods.syntax.cpp.names import statement_before
 from codemods.syntax.cpp.statements import statement_end
 
 # What may stand before the call: a variable that takes its error, or check macros.

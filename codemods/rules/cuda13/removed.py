@@ -18,10 +18,10 @@ from codemods.analysis.cuda13.evidence import breaks
 from codemods.analysis.cuda13.table import REMOVALS, RUNTIME, Kind
 from codemods.analysis.cuda13.uses import Uses
 from codemods.analysis.instrument.corpus import is_test
-from codemods.build.text import code_of as foreign_code_of
 from codemods.model.change import Finding, Place
 from codemods.model.languages import CPP, FOREIGN, FORTRAN
 from codemods.model.tree import Tree
+from codemods.syntax.comments import text_code_of
 from codemods.syntax.cpp.lexer import code_of
 
 # The driver keeps its old symbols, so only the runtime's matter to a binding.
@@ -69,7 +69,7 @@ def _in_submodules(tree: Tree, uses: Uses) -> Iterator[Finding]:
 
 def _in_bindings(tree: Tree) -> Iterator[Finding]:
     for source in tree.find(_SYMBOLS, list(_BINDINGS)):
-        if match := re.search(_BINDINGS[source.language], source.derive(foreign_code_of)):
+        if match := re.search(_BINDINGS[source.language], source.derive(text_code_of)):
             yield source.finding(
                 match.start(1),
                 f"CUDA 13 removed or changed {match[1]}; bind to a C function of your own that "

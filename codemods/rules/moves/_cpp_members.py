@@ -13,9 +13,9 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
 from codemods.model.words import words_in
 from codemods.syntax.cpp.heads import CLASS, name_parts
-from codemods.syntax.cpp.lexer import code_of, occurrences, opening, token_before
+from codemods.syntax.cpp.lexer import code_of, occurrences, opening, statement_before, token_before
 from codemods.syntax.cpp.lookup import Meaning
-from codemods.syntax.cpp.names import Path, declaration_at, statement_before, written_at
+from codemods.syntax.cpp.names import Path, declaration_at, written_at
 
 from ._sightings import Owner, Sighting
 

@@ -20,8 +20,13 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.includes import delete_directives, includes_of
-from codemods.syntax.cpp.lexer import closing, code_of, directives_of, split_arguments
-from codemods.syntax.cpp.names import statement_before
+from codemods.syntax.cpp.lexer import (
+    closing,
+    code_of,
+    directives_of,
+    split_arguments,
+    statement_before,
+)
 from codemods.syntax.cpp.scopes import Outline
 
 from ._outcome import EITHER, LOAD_REMEDY, ONLY_DL, needs_library

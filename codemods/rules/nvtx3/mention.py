@@ -21,7 +21,7 @@ from codemods.model import languages
 from codemods.model.change import Harmless, Place, Result
 from codemods.model.source import Source
 from codemods.model.tree import Tree, guarded
-from codemods.syntax.comments import build_code_of
+from codemods.syntax.comments import build_code_of, text_code_of
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.lexer import code_of
 from codemods.syntax.literals import fragments_with
@@ -85,12 +85,8 @@ def _reason_at(source: Source, offset: int) -> str | None:
     if source.language in languages.PYTHON_LANGUAGES:
         parts = (part for each in fragments_with(source, LEGACY) for part in each.literal.parts)
         return None if any(p.start <= offset < p.end for p in parts) else "a comment or a name"
-    if source.language in languages.BUILD_LANGUAGES:
-        code = source.derive(build_code_of)
-    else:
-        from codemods.build import text
-
-        code = source.derive(text.code_of)
+    is_build = source.language in languages.BUILD_LANGUAGES
+    code = source.derive(build_code_of if is_build else text_code_of)
     return "a comment" if code[offset] == " " else None
 
 

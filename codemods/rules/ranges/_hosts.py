@@ -8,8 +8,7 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import IncludeGraph
-from codemods.syntax.cpp.lexer import occurrences
-from codemods.syntax.cpp.names import statement_before
+from codemods.syntax.cpp.lexer import occurrences, statement_before
 from codemods.syntax.cpp.scopes import Scope
 
 

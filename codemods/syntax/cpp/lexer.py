@@ -17,6 +17,8 @@ WORD_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ012345678
     range(128, 256)
 ).decode("latin-1")
 _IN_WORDS = frozenset(WORD_CHARACTERS)
+# The start of a statement is looked for at most this many characters back.
+WINDOW = 512
 
 # Each alternative starts with a literal character, which lets `re` skip the code between them.
 _OPAQUE = regex(
@@ -124,6 +126,11 @@ def token_before(code: str, offset: int) -> tuple[str, int]:
     if start == end:
         start = max(0, end - (2 if code.endswith(("::", "->"), 0, end) else 1))
     return code[start:end], start
+
+
+def statement_before(code: str, offset: int) -> str:
+    floor = max(0, offset - WINDOW)
+    return code[max(floor - 1, *(code.rfind(c, floor, offset) for c in ";{}")) + 1 : offset]
 
 
 def closing(code: str, opening: int) -> int:

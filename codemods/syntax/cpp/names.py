@@ -16,11 +16,13 @@ from codemods.syntax.cpp.heads import (
 )
 from codemods.syntax.cpp.lexer import (
     IDENTIFIER,
+    WINDOW,
     closing,
     flatten,
     is_word_at,
     opening,
     skip_space,
+    statement_before,
     token_before,
 )
 from codemods.syntax.cpp.scopes import Outline, Scope
@@ -41,7 +43,6 @@ _QUALIFIED = regex(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
 _DECLARATOR_END = regex(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
 _REMARK = regex(r"[};\s]*//")  # on a line of its own, or after a closing brace
 _ACCESS = regex(r"\b(public|protected|private)\s*:(?!:)")
-_WINDOW = 512
 # These are matched against flattened text.
 _EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
 _NO_DECLARATORS = r"\b(?:return|throw|case|else|new|delete|using|template|operator)\b|(?<!:):(?!:)"
@@ -120,14 +121,9 @@ def qualified_at(code: str, offset: int) -> Path:
     return name_parts(match[1]) if match else ()
 
 
-def statement_before(code: str, offset: int) -> str:
-    floor = max(0, offset - _WINDOW)
-    return code[max(floor - 1, *(code.rfind(c, floor, offset) for c in ";{}")) + 1 : offset]
-
-
 def may_declare(text: str, offset: int, name: str, types_only: bool) -> bool:
     """A quick test on raw text, to spare lexing a file that only mentions a name."""
-    line = text[max(text.rfind("\n", 0, offset) + 1, offset - _WINDOW) : offset].lstrip()
+    line = text[max(text.rfind("\n", 0, offset) + 1, offset - WINDOW) : offset].lstrip()
     if line.startswith(("* ", "#include")) or _REMARK.match(line):
         return False
     if not types_only and _DECLARATOR_END.match(text, offset + len(name)):
@@ -227,7 +223,7 @@ def _follows_a_type(before: str, previous: str) -> bool:
 
 def _parameter(outline: Outline, written: Written) -> Declaration:
     """A parameter belongs to the body that follows, if there is one."""
-    body = re.compile(r"[{;]").search(outline.code, written.end, written.end + 8 * _WINDOW)
+    body = re.compile(r"[{;]").search(outline.code, written.end, written.end + 8 * WINDOW)
     if body and body[0] == "{":
         return Declaration(PARAMETER, outline.at(body.end()))
     return Declaration(PARAMETER, Scope(outline.code, outline.at(written.last), written.last))
