@@ -12,7 +12,7 @@ from codemods.build.files import Build, BuildFiles
 from codemods.build.flags import role_of_flag, role_of_variable
 from codemods.build.model import OPEN, REFERENCE, Item, Role, Statement, Word, reference
 from codemods.build.readers import statements_with
-from codemods.build.scopes import ByScope, is_local_to_folder
+from codemods.build.scopes import ByScope, is_local_to_folder, scopes_of
 from codemods.build.variables import Variables, is_argument_list
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, MAKE
@@ -32,6 +32,7 @@ class Flow:
         self.files = tree.shared(BuildFiles)
         self.uses = cache(self._uses)
         self.readers = cache(self._readers)
+        self._setters = cache(self._setters_for)
         self._variables = cache(Variables)
         self._in_build = cache(self._words_in_build)
         self._last_overwrite = cache(self._start_of_last_overwrite)
@@ -100,13 +101,16 @@ class Flow:
         """The words that may give the variable a value that `reader` sees."""
         if variable.startswith("@"):
             return [word for word in reader.statement.words if word.variable == variable]
+        return self._setters(reader.statement, variable, scopes_of(reader))
+
+    def _setters_for(self, reader: Statement, variable: str, scopes: tuple[str, ...]) -> list[Word]:
         is_argument = reader.source.language == CMAKE and is_argument_list(variable)
         files = (reader.source,) if is_argument else self.files.related(reader.source)
         found = self._in_build(files, variable, True)
         return [
             word
-            for word in found.above(reader)
-            if word.text != reference(variable) and self._sees(reader.statement, word)
+            for word in found.above(scopes)
+            if word.text != reference(variable) and self._sees(reader, word)
         ]
 
     def _candidates(self, word: Word, variable: str) -> Iterable[Word]:

@@ -15,27 +15,27 @@ class ByScope:
         self._at: dict[str, list[Word]] = defaultdict(list)
         self._below: dict[str, list[Word]] = defaultdict(list)
         for word in words:
-            folders = _scopes_of(word)
+            folders = scopes_of(word)
             (self._at[folders[0]] if folders else self._anywhere).append(word)
             for folder in folders:
                 self._below[folder].append(word)
 
-    def above(self, reader: Word) -> list[Word]:
-        folders = _scopes_of(reader)
+    def above(self, folders: tuple[str, ...]) -> list[Word]:
+        """`folders` are the scopes of a reader."""
         outer = [word for folder in reversed(folders) for word in self._at.get(folder, ())]
         return outer + self._anywhere if folders else self._all
 
     def below(self, setter: Word) -> list[Word]:
-        folders = _scopes_of(setter)
+        folders = scopes_of(setter)
         return self._below.get(folders[0], []) + self._anywhere if folders else self._all
 
 
-def _scopes_of(word: Word) -> list[str]:
+def scopes_of(word: Word) -> tuple[str, ...]:
     """The word's folder and those around it. Empty unless CMake confines the word to that one."""
     is_confined = (
         word.source.path.endswith("CMakeLists.txt") and "#" not in word.variable + word.text
     )
-    return list(folders_of(word.source.path)) if is_confined and is_local_to_folder(word) else []
+    return tuple(folders_of(word.source.path)) if is_confined and is_local_to_folder(word) else ()
 
 
 def is_local_to_folder(setter: Word) -> bool:
