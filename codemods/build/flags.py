@@ -8,7 +8,10 @@ from codemods.build.model import Role, Word
 from codemods.model.languages import FORTRAN_SUFFIXES, UNIT_SUFFIXES
 from codemods.model.regex import regex
 
-_SOURCE_SUFFIXES = "|".join(map(re.escape, (*UNIT_SUFFIXES, *FORTRAN_SUFFIXES, "o", "obj", "lo")))
+_BY_SUFFIX = {
+    **dict.fromkeys(("a", "la", "lib", "dylib"), Role.LIBRARY),
+    **dict.fromkeys((*UNIT_SUFFIXES, *FORTRAN_SUFFIXES, "o", "obj", "lo"), Role.SOURCE),
+}
 # What a driver passes on to another tool keeps its meaning.
 _PASSED_ON = regex(r"(?:-Wl,|-Wp,|-X\w+[=,]|--(?:compiler|linker)-options=|SHELL:|LINKER:)+")
 _FLAG = regex(
@@ -17,7 +20,7 @@ _FLAG = regex(
     r"|(?P<ARCHITECTURE>--?(?:gencode|arch|code|generate-code|gpu-architecture|gpu-code)\b)"
     r"|(?P<DIALECT>--?std\b|-ansi$|--?pedantic|-W)"
 )
-_FILE = regex(rf"(?i)\.(?:(?P<LIBRARY>so[.\d*]*|a|la|lib|dylib)|(?P<SOURCE>{_SOURCE_SUFFIXES}))\Z")
+_SHARED_OBJECT = regex(r"\.so[.\d*]*\Z")
 _TAKES_VALUE = regex(
     r"-[lLIDo]|-include|--pre-include|-isystem|-iquote|-idirafter|--library|--?std|--?arch|--?code"
     r"|--?gencode|--generate-code|--gpu-architecture|--gpu-code|-X\w+|--\w+-options"
@@ -29,8 +32,12 @@ def role_of_flag(text: str) -> Role | None:
     """None for a word that does not show what it is."""
     passed_on = _PASSED_ON.match(text)
     text = text[passed_on.end() :] if passed_on else text
-    match = _FLAG.match(text) or (None if text.startswith("-") else _FILE.search(text))
-    return Role[match.lastgroup] if match and match.lastgroup else None
+    if text.startswith(("-", "/")) and (flag := _FLAG.match(text)) and flag.lastgroup:
+        return Role[flag.lastgroup]
+    if text.startswith("-") or "." not in text:
+        return None
+    name = text.lower()
+    return Role.LIBRARY if _SHARED_OBJECT.search(name) else _BY_SUFFIX.get(name.rpartition(".")[2])
 
 
 def value_of_flag(text: str) -> str:

@@ -19,6 +19,7 @@ from codemods.syntax.cpp.includes import includes_of
 from codemods.syntax.cpp.lexer import (
     closing,
     code_of,
+    is_word_at,
     skip_space,
     statement_before,
     statements_of,
@@ -28,8 +29,6 @@ from codemods.syntax.cpp.macros import definitions_in
 
 # A macro may paste the rest of the name on.
 _SYMBOL = regex(rf"{API_FUNCTION}|nvtx(?:Range|Mark|Domain)?(?=\s*##)")
-# Longer names only end in a function's name, as CUPTI_CBID_NVTX_nvtxMarkA does.
-_API = regex(_SYMBOL.pattern.replace("nvtx", r"nvtx(?<!\wnvtx)"))
 _QUOTED_API = regex(rf"""["']{API_FUNCTION}["']""")
 _NO_TYPES = ("return", "else", "do", "case", "throw", "co_return", "define", "sizeof")
 # Unless the project writes that module itself, it is NVHPC's, which binds to the library.
@@ -66,7 +65,7 @@ class Callers:
         code = source.derive(statements_of)
         if "RTLD_NEXT" in code or "__wrap_nvtx" in code:
             self.defining.add(source.path)
-        for name in _API.finditer(code):
+        for name in _functions_in(code):
             opening = skip_space(code, name.end())
             is_declared = code.startswith("(", opening) and _follows_type(code, name.start())
             if not is_declared or _replaces_header(source, name.start()):
@@ -106,12 +105,7 @@ class Callers:
         for source in self._tree.find(["NVTX_NO_IMPL"], [languages.CPP]):
             if definitions_in(source, "NVTX_NO_IMPL") and not is_part_of_nvtx(source):
                 paths.add(source.path)
-        for source in self._cpp:
-            is_looked_up = _QUOTED_API.search(source.text) and re.search(
-                r"dlsym|asm_*\s*\(", source.text
-            )
-            if is_looked_up and not re.search(r"libnvToolsExt|nvtx3interop|RTLD_NEXT", source.text):
-                paths.add(source.path)
+        paths.update(source.path for source in self._cpp if _looks_up_function(source.text))
         is_cpp = (languages.language_of(path) == languages.CPP for path in paths)
         units = (
             self._graph.units_of(p) if cpp else [p] for p, cpp in zip(paths, is_cpp, strict=True)
@@ -132,10 +126,23 @@ class Callers:
                 yield source.path
 
 
+def _functions_in(text: str) -> Iterator[re.Match[str]]:
+    """Longer names only end in a function's name, as CUPTI_CBID_NVTX_nvtxMarkA does."""
+    return (name for name in _SYMBOL.finditer(text) if not is_word_at(text, name.start() - 1))
+
+
+def _looks_up_function(text: str) -> bool:
+    """Whether it names a function in a string, and does not say which library has it."""
+    is_lookup = "dlsym" in text or ("asm" in text and re.search(r"asm_*\s*\(", text))
+    return bool(is_lookup and _QUOTED_API.search(text)) and not re.search(
+        r"libnvToolsExt|nvtx3interop|RTLD_NEXT", text
+    )
+
+
 def _calls_from_foreign_code(source: Source) -> bool:
     if source.language != languages.FOREIGN or re.search("extern from [\"']|#include", source.text):
         return False
-    return bool(_API.search(source.text))
+    return any(_functions_in(source.text))
 
 
 def _is_object(source: Source) -> bool:
@@ -178,7 +185,7 @@ def _is_apart(code: str, start: int, end: int) -> bool:
 
 
 def _uses_function(source: Source) -> bool:
-    names = set(_API.findall(source.derive(code_of)))
+    names = {name[0] for name in _functions_in(source.derive(code_of))}
     return any(not definitions_in(source, name) for name in names)
 
 

@@ -228,7 +228,7 @@ def _probes_for_symbol(word: Word, items: Iterable[Item]) -> bool:
 
 
 def _names_symbol(source: Source) -> bool:
-    has_header = re.search(r"#\s*include\W+(?:nvtx3/)?nvToolsExt", source.text)
-    return not has_header and bool(
-        re.search(rf"(?m)^(?!\s*(?:#|dnl|//)).*{API_FUNCTION}", source.text)
-    )
+    text = source.text
+    if not re.search("nvtx[A-Z]", text) or re.search(r"#\s*include\W+(?:nvtx3/)?nvToolsExt", text):
+        return False
+    return bool(re.search(rf"(?m)^(?!\s*(?:#|dnl|//)).*{API_FUNCTION}", text))
