@@ -46,8 +46,9 @@ _BEFORE_DECLARED = regex(
 )
 # It is a parameter or an argument then, unless a `*` makes it a pointer to a function.
 _IN_PARENTHESES = regex(r"""[^"'/]*\((?![\s*&]*\Z)[^(){};"'/]*""")
-# A comment or a string starts earlier on the line, and has not ended.
-_IN_PROSE = regex(r"""[^"'/]*(?://|[(,<=]\s*")[^"/]*""")
+# A comment or a string starts earlier on the line. If the quote ended a string from the line above
+# instead, a declaration could follow only after a `;`, a comma or a brace.
+_IN_PROSE = regex(r"""[^"'/]*(?://[^"/]*|[(,<=]\s*"[^"/;,{}]*)""")
 _MACRO_CALL = regex(r"\n([A-Z_]+)\((\w+)\s*[,)]")
 _BASIC = r"(?:int|long|short|unsigned|char|void|\w+_t)[\s*]*"
 _BASIC_ALIAS = rf"typedef[\w ]* {_BASIC}NAME;|using NAME =[\w ]* {_BASIC};"

@@ -13,9 +13,9 @@ from codemods.build.flags import role_of_flag, role_of_variable
 from codemods.build.model import OPEN, REFERENCE, Item, Role, Statement, Word, reference
 from codemods.build.readers import statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder, scopes_of
-from codemods.build.variables import Variables, is_argument_list
+from codemods.build.variables import Variables
 from codemods.model.errors import Unreadable
-from codemods.model.languages import CMAKE, MAKE
+from codemods.model.languages import MAKE
 from codemods.model.regex import Regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -104,14 +104,12 @@ class Flow:
         return self._setters(reader.statement, variable, scopes_of(reader))
 
     def _setters_for(self, reader: Statement, variable: str, scopes: tuple[str, ...]) -> list[Word]:
-        is_argument = reader.source.language == CMAKE and is_argument_list(variable)
-        files = (reader.source,) if is_argument else self.files.related(reader.source)
-        found = self._in_build(files, variable, True)
-        return [
-            word
-            for word in found.above(scopes)
-            if word.text != reference(variable) and self._sees(reader, word)
-        ]
+        found = self._in_build(self.files.related(reader.source), variable, True).above(scopes)
+        if reader.function and variable.rstrip("0123456789") in ("ARGN", "ARGV"):
+            # CMake sets these in every function, although its head does not name them.
+            heads = self._variables((reader.source,)).function_heads()
+            found = [*found, *(w for each in heads for w in each.words if w.variable == variable)]
+        return [w for w in found if w.text != reference(variable) and self._sees(reader, w)]
 
     def _candidates(self, word: Word, variable: str) -> Iterable[Word]:
         if variable.startswith("@"):

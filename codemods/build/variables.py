@@ -36,10 +36,19 @@ class Variables:
         self._found: dict[_Needle, list[Statement]] = {}
 
     def statements_naming(self, variable: str, sets_it: bool) -> list[Statement]:
-        needles = _needles_for(variable, sets_it)
-        for needle in (each for each in needles if each not in self._found):
-            self._found[needle] = _statements_with(needle, self._files_for(needle))
-        return list(dict.fromkeys(each for needle in needles for each in self._found[needle]))
+        name, mark, _ = variable.partition("#")
+        text = max(name.replace(OPEN, CLOSE).split(CLOSE), key=len)
+        needle = _Needle(text, text == name, bool(mark), sets_it and text == variable)
+        return self._statements_with(needle) if text else []
+
+    def function_heads(self) -> list[Statement]:
+        needles = (_Needle(word, True, True) for word in ("function", "macro"))
+        return [each for needle in needles for each in self._statements_with(needle) if each.binds]
+
+    def _statements_with(self, needle: _Needle) -> list[Statement]:
+        if needle not in self._found:
+            self._found[needle] = _search(needle, self._files_for(needle))
+        return self._found[needle]
 
     def _files_for(self, needle: _Needle) -> Sequence[Source]:
         is_word = needle.is_whole and needle.text.isascii() and needle.text.isidentifier()
@@ -56,20 +65,7 @@ class Variables:
         return files
 
 
-def _needles_for(variable: str, sets_it: bool) -> list[_Needle]:
-    name, mark, _ = variable.partition("#")
-    text = max(name.replace(OPEN, CLOSE).split(CLOSE), key=len)
-    own = [_Needle(text, text == name, bool(mark), sets_it and text == variable)] if text else []
-    is_implicit = sets_it and is_argument_list(name)
-    return [*own, _Needle("function"), _Needle("macro")] if is_implicit else own
-
-
-def is_argument_list(variable: str) -> bool:
-    """Whether CMake sets it in each function, although the function's head does not name it."""
-    return variable.rstrip("0123456789") in ("ARGN", "ARGV")
-
-
-def _statements_with(needle: _Needle, files: Iterable[Source]) -> list[Statement]:
+def _search(needle: _Needle, files: Iterable[Source]) -> list[Statement]:
     found: list[Statement | None] = []
     for source in files:
         is_lowered = needle.is_function and source.language == CMAKE
