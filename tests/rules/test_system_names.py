@@ -34,6 +34,13 @@ DECLARATIONS = [
     "struct File {};\nvoid close(File&);",
     '#include <unistd.h>\nint f() { return access("", R_OK); }',
     '// int link;\nconst char* text = "int link;";',
+    'const char* url = "a://b"; int link;',
+    "/*\n see a://b */ int link;",
+    'const char* text = "a\\\n b, "; int link;',
+    "int count; // the next link;",
+    "template <class> struct Box {};\nBox<int> link;",
+    "struct File { void sync(); };\nvoid f(File* file) { file->sync(); }",
+    "void f(int count,\n       double time);",
 ]
 
 
