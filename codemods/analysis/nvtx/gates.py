@@ -8,6 +8,7 @@ from typing import NamedTuple
 from codemods.analysis.nvtx.includes import Includes
 from codemods.analysis.nvtx.mentions import is_cmake_module
 from codemods.analysis.nvtx.names import NAMES_INTEROP, names_legacy
+from codemods.analysis.nvtx.search_paths import finds_v3_header
 from codemods.analysis.nvtx.service import Service
 from codemods.analysis.nvtx.usage import Want
 from codemods.analysis.toolkit import WITHOUT_V2, Toolkit
@@ -30,6 +31,7 @@ _LOOKS = (Role.SEARCHED, Role.TESTED, Role.PROBED, Role.MATCHED)
 class _Input(NamedTuple):
     word: Word
     variable: str  # through which a test sees the word; empty if the test holds it
+    text: str  # It has `nvtx3/` in front where that is the folder which a lookup searches.
 
 
 class Gates:
@@ -47,8 +49,18 @@ class Gates:
         conditions = () if self._drops_fallbacks else item.conditions
         return next(filter(self._is_guard, conditions), None)
 
+    def runs_before(self, earlier: Word, later: Word) -> bool:
+        """Whether, from CUDA 12.9 on, the one surely takes effect before the other does."""
+        own = [c for c in earlier.statement.conditions if c not in later.statement.conditions]
+        return (
+            earlier.source is later.source
+            and earlier.statement.function == later.statement.function
+            and earlier.statement.start < later.statement.start
+            and all(self._holds_without_v2(c, version) for c in own for version in WITHOUT_V2)
+        )
+
     def _is_guard(self, condition: Condition) -> bool:
-        gates = [word for word, _ in self._inputs(condition) if names_legacy(word.written)]
+        gates = [each.word for each in self._inputs(condition) if names_legacy(each.text)]
         if gates and not all(map(self.stays, gates)):
             return False  # The gate is about to open on new toolkits too.
         verdicts = [self._holds_without_v2(condition, version) for version in WITHOUT_V2]
@@ -65,8 +77,8 @@ class Gates:
     def _judge(self, condition: Condition, toolkit: Toolkit, test: str) -> bool | None:
         if (verdict := toolkit.judge_build(test)) is not None:
             return verdict
-        inputs = [word for word, name in self._inputs(condition) if name and _names(test, name)]
-        text = " ".join([test, *(word.written for word in inputs)])
+        inputs = [i for i in self._inputs(condition) if i.variable and _names(test, i.variable)]
+        text = " ".join([test, *(each.text for each in inputs)])
         is_inverted = bool(_ASKS_FOR_ABSENCE.search(test))
         if _V3.search(text) and (inputs or _V3_PRESENCE.search(test)):
             return not is_inverted
@@ -76,13 +88,15 @@ class Gates:
         """The words about NVTX that the test looks at, directly or through a variable."""
         found = []
         for word in words_in(condition.source, *condition.head):
-            found.append(_Input(word, ""))
+            found.append(_Input(word, "", word.written))
             for variable in REFERENCE.findall(word.text):
                 setters = self._flow.setters(word, variable)
                 inner = (w for setter in setters for w in setter.statement.words)
                 looks = (w for w in inner if w.role in _LOOKS and not is_cmake_module(w.source))
-                found += [_Input(each, variable) for each in looks]
-        return [i for i in found if names_legacy(i.word.written) or _V3.search(i.word.written)]
+                found += [
+                    _Input(w, variable, "nvtx3/" * finds_v3_header(w) + w.written) for w in looks
+                ]
+        return [i for i in found if names_legacy(i.text) or _V3.search(i.text)]
 
     def stays(self, gate: Word) -> bool:
         """Whether the build is right on new toolkits with the gate closed, as it then is."""

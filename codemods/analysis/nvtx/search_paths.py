@@ -14,7 +14,7 @@ from codemods.build.conditions import Platform, platforms_of
 from codemods.build.files import folder_of
 from codemods.build.flags import value_of_flag
 from codemods.build.flow import Flow
-from codemods.build.model import REFERENCE, Item, Role
+from codemods.build.model import REFERENCE, Item, Role, Word
 from codemods.build.targets import Targets
 from codemods.model.languages import BUILD_LANGUAGES
 from codemods.model.regex import regex
@@ -120,7 +120,7 @@ class SearchPaths:
         """The include paths that make the legacy name mean the toolkit's NVTX3 header."""
         files = self._tree.find(["nvtx3"], BUILD_LANGUAGES)
         items = self._flow.items_with(_V3_FOLDER, files, Role.INCLUDE_PATH, Role.QUERIED)
-        return [each for item in items if comes_first(item) for each in self._as_path(item)]
+        return [each for item in items if _comes_first(item) for each in self._as_path(item)]
 
     def _as_path(self, item: Item) -> Iterator[Item]:
         """A folder in which CMake looks for the header is an include path wherever that goes."""
@@ -151,7 +151,19 @@ class SearchPaths:
         )
 
 
-def comes_first(item: Item) -> bool:
+def v3_folders(word: Word) -> list[Word]:
+    """The folders named `nvtx3` that the word's statement has."""
+    others = (w for w in word.statement.words if w != word and w.role is not Role.PRINTED)
+    return [w for w in others if re.search(r"\bnvtx3/?$", w.text)]
+
+
+def finds_v3_header(word: Word) -> bool:
+    """Whether the word has the legacy header's name, but is looked for in NVTX3's folder first."""
+    folders = v3_folders(word) if legacy_name(word.text) else ()
+    return any(_comes_first(Item(each.role, each.text, (each,))) for each in folders)
+
+
+def _comes_first(item: Item) -> bool:
     """Whether the `nvtx3` folder is searched before its parent, which has the legacy header."""
     word = item.route[0]
     parent = value_of_flag(word.text).rstrip("/").removesuffix("nvtx3").rstrip("/")

@@ -5,7 +5,7 @@ import re
 from codemods.analysis.nvtx.gates import Gates
 from codemods.analysis.nvtx.includes import Includes, Kind
 from codemods.analysis.nvtx.mentions import Mention, mentions_in
-from codemods.analysis.nvtx.search_paths import comes_first
+from codemods.analysis.nvtx.search_paths import finds_v3_header, v3_folders
 from codemods.analysis.nvtx.usage import Usage
 from codemods.analysis.toolkit import v3_twin
 from codemods.build.flow import Flow
@@ -21,6 +21,11 @@ _FOLDER_OF_FILE = (
     "CUDA 12.9 removed this header, and its twin lies one folder deeper; get the include folder "
     "with find_path for nvtx3/nvToolsExt.h"
 )
+_EITHER_FOLDER = (
+    "CUDA 12.9 removed this header, and the folder in front of it may or may not end in nvtx3; "
+    "make each lookup of that folder search nvtx3/"
+)
+_IN_V3_FOLDER = "the build looks for it in NVTX3's folder"
 _FITTING = (
     *(Role.SEARCHED, Role.PROBED, Role.TESTED),
     *(Role.FORCED_INCLUDE, Role.DEFINITION, Role.SOURCE),
@@ -34,6 +39,8 @@ def header_lookup(tree: Tree, mention: Mention, items: list[Item]) -> Outcome:
     lookups = _lookups_of_folder(tree, word) or [mention]
     if all(reasons := [_has_v3_already(tree, each) for each in lookups]):
         return Stays(reasons[0] or "")
+    if _IN_V3_FOLDER in reasons:
+        return Problem(_EITHER_FOLDER)
     fits = _mirrors_includes(tree, word) or all(item.role in _FITTING for item in items)
     if not name or not twin or not fits:
         return Problem("CUDA 12.9 removed this header; use its twin under nvtx3/, if it has one")
@@ -52,7 +59,8 @@ def header_lookup(tree: Tree, mention: Mention, items: list[Item]) -> Outcome:
             return Rewrite(_MOVED, edits=[word.source.insert(word.start, f"{keyword}{new} ")])
     # The new name holds `nvtx3/`, so a folder that ended in it must lose that part.
     written = [each.written for each in word.statement.words]
-    parents = {w: re.sub(r"/?nvtx3/?$", "", w.written) or "." for w in _v3_folders(word)}
+    folders = v3_folders(word) if word.role is Role.SEARCHED else ()
+    parents = {w: re.sub(r"/?nvtx3/?$", "", w.written) or "." for w in folders}
     words = {folder: [new] * (new not in written) for folder, new in parents.items()}
     return Rewrite(_MOVED, words | toolkit_folders(word), [word.source.edit(*name.span(), twin)])
 
@@ -77,12 +85,6 @@ def _lookups_of_folder(tree: Tree, word: Word) -> list[Mention]:
     return [m for each in setters if each.role is Role.SEARCHED for m in mentions_in(each)]
 
 
-def _v3_folders(word: Word) -> list[Word]:
-    """The folders named `nvtx3` in which a lookup searches for this header."""
-    others = word.statement.words if word.role is Role.SEARCHED else ()
-    return [w for w in others if w.role is not Role.PRINTED and re.search(r"\bnvtx3/?$", w.text)]
-
-
 def _has_v3_already(tree: Tree, mention: Mention) -> str | None:
     word = mention.word
     others = [
@@ -90,10 +92,32 @@ def _has_v3_already(tree: Tree, mention: Mention) -> str | None:
     ]
     if any("nvtx3/nvToolsExt" in each.text for each in others):
         return "the build looks for NVTX3's header too"
-    folders = (each for each in others if re.search(r"\bnvtx3/?$", each.text))
-    is_first = any(comes_first(Item(each.role, each.text, (each,))) for each in folders)
     is_relied_on = tree.shared(Includes).paths_with(Kind.V3_BY_PATH)
-    if is_first and (is_relied_on or not tree.shared(Usage).origins):
-        return "the build looks for it in NVTX3's folder"
-    guards = map(tree.shared(Gates).guard_of, tree.shared(Flow).uses(word))
-    return "a fallback that CUDA 12.9 and later do not take" if all(guards) else None
+    if any(map(finds_v3_header, [word, *_earlier_lookups(tree, word)])) and (
+        is_relied_on or not tree.shared(Usage).origins
+    ):
+        return _IN_V3_FOLDER
+    return "a fallback that CUDA 12.9 and later do not take" if _is_guarded(tree, word) else None
+
+
+def _earlier_lookups(tree: Tree, word: Word) -> list[Word]:
+    """CMake searches no more for a variable that one of these has filled."""
+    if word.role is not Role.SEARCHED or not word.command.startswith("find_"):
+        return []
+    setters = tree.shared(Flow).setters(word, word.variable)
+    is_reset = re.search(rf"(?i:unset)\s*\(\s*{re.escape(word.variable)}\s", word.source.text)
+    if is_reset or any(each.role is not Role.SEARCHED for each in setters):
+        return []
+    return [each for each in setters if tree.shared(Gates).runs_before(each, word)]
+
+
+def _is_guarded(tree: Tree, word: Word) -> bool:
+    """A lookup may run and fail, if it is not required and only a fallback reads its result."""
+    flow, guard_of = tree.shared(Flow), tree.shared(Gates).guard_of
+
+    def is_idle(item: Item) -> bool:
+        may_fail = all(each.text != "REQUIRED" for each in item.word.statement.words)
+        results = flow.uses_of_result(item) if item.role is Role.SEARCHED and may_fail else []
+        return bool(results) and all(map(guard_of, results))
+
+    return all(guard_of(item) or is_idle(item) for item in flow.uses(word))

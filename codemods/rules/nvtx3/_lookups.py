@@ -88,7 +88,10 @@ class Lookups:
     def _search(self, mention: Mention, items: list[Item]) -> Outcome:
         word = mention.word
         if any(each.command in ("foreach", "for") for item in items for each in item.route):
-            return self._out_of_loop(mention, items)
+            # A package may ship the library for code from elsewhere, so its name has to stay.
+            found = (use for item in items for use in self._flow.uses_of_result(item))
+            is_shipped = any(use.role in (Role.PACKAGED, Role.COPIED) for use in found)
+            return (self._libraries.either if is_shipped else self._out_of_loop)(mention, items)
         if word.source.language == languages.MESON:
             return self._in_meson(mention, items)
         if word.source.language == languages.CMAKE and items[0].word.command != "file":
