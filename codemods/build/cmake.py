@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from codemods.build.cmake_commands import MAX_ARGUMENTS, meanings_of
+from codemods.build.cmake_commands import MAX_ARGUMENTS, meanings_of, with_references
 from codemods.build.cmake_words import words_in
 from codemods.build.flags import option_start, with_options_joined
 from codemods.build.model import (
@@ -19,9 +19,10 @@ from codemods.build.model import (
 from codemods.model.change import Edit
 from codemods.model.regex import regex
 from codemods.model.source import Source
-from codemods.syntax.cmake import Argument, Command, code_of, commands_of, delete_commands
+from codemods.syntax.cmake import Argument, Command, code_of, commands_of, delete_commands, inside
 from codemods.syntax.lists import remove_word
 
+_PARSER = "cmake_parse_arguments"
 _BUILD_TYPES = ("debug", "optimized", "general")
 # Each of these does nothing once its list is empty.
 _ONLY_ADDS = regex(
@@ -80,9 +81,10 @@ class CMakeStatement(Statement):
         name, *parameters = self.command.arguments or [Argument("", self.start, self.start)]
         receivers = [parameter.value for parameter in parameters]
         receivers += ["ARGN"] * (MAX_ARGUMENTS - len(receivers))
+        unparsed = [f"{prefix}_UNPARSED_ARGUMENTS" for prefix in self._parser_prefixes]
         for index, receiver in enumerate(receivers):
             given = reference(f"{name.value.lower()}#{index}")
-            for variable in (receiver, "ARGV", f"ARGV{index}"):
+            for variable in (receiver, "ARGV", f"ARGV{index}", *unparsed * (receiver == "ARGN")):
                 is_positional = variable == receiver != "ARGN"
                 yield Word(
                     self,
@@ -93,6 +95,21 @@ class CMakeStatement(Statement):
                     variable,
                     is_positional=is_positional,
                 )
+
+    @cached_property
+    def _parser_prefixes(self) -> list[str]:
+        """`cmake_parse_arguments` names its variables after one of these and a keyword."""
+        calls = (each.values for each in inside(self.source, self.command) if each.name == _PARSER)
+        prefixes = (values[2:3] if values[:1] == ["PARSE_ARGV"] else values[:1] for values in calls)
+        return [with_references(prefix) for each in prefixes for prefix in each]
+
+    def receivers(self, function: str, keyword: str) -> list[Word]:
+        is_head = self.command.name in ("function", "macro") and self.function == function
+        given = Word(self, self.start, self.start, reference(f"{function}#{keyword}"), Role.STORED)
+        return [
+            given._replace(variable=f"{prefix}_{keyword}", command=_PARSER)
+            for prefix in (self._parser_prefixes if is_head else ())
+        ]
 
     def _transformed(self, words: list[Word]) -> Iterator[Word]:
         texts = [word.text for word in words]

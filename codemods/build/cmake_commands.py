@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from codemods.build.flags import is_lookup
 from codemods.build.model import CLOSE, OPEN, Role
 from codemods.model.regex import regex
 from codemods.syntax.cmake import Command
@@ -22,6 +23,7 @@ class Meaning(NamedTuple):
     is_in_line: bool = False
     is_single: bool = False  # The command takes exactly one argument here.
     is_variable: bool = False  # A bare name here stands for the variable's value.
+    keyword: str = ""
 
 
 _NAME = Meaning(Role.NAME)
@@ -45,7 +47,19 @@ _LISTS = [
     (r"LIB|LINK|DEPEND|DEPS", Meaning(Role.LIBRARY)),
 ]
 _COMPARISONS = ("MATCHES", "STREQUAL", "IN_LIST")
-_INERT = r"end\w+|else|unset|mark_as_advanced|project|include|add_subdirectory|cmake_\w+"
+# A project may give its own functions names that start like these, so each is spelled out.
+_INERT = (
+    r"end(?:if|foreach|while|function|macro|block)|else|unset|mark_as_advanced|project|include"
+    r"|add_subdirectory|cmake_(?:minimum_required|policy|parse_arguments|print_\w+|\w+_check_state)"
+)
+_TARGET_LISTS = (
+    r"(?:cuda_|hip_)?add_(?:library|executable)|(?:target_)?link_(?:libraries|directories)"
+    r"|(?:cuda_|target_)?include_directories|target_(?:sources|precompile_headers|compile_features)"
+    r"|(?:add|target)_(?:compile_definitions|compile_options|link_options)|add_definitions"
+)
+_CHECKS = (
+    r"check_\w+_(?:exists|compiles|runs|flag)|check_include_file(?:s|_cxx)?|try_(?:compile|run)"
+)
 
 
 def with_references(text: str) -> str:
@@ -232,18 +246,21 @@ def _call(name: str, values: list[str]) -> Iterator[Meaning]:
     """A project's own function. Its keywords say more than following its parser would."""
     target = values[values.index("NAME") + 1] if "NAME" in values[:-1] else values[0]
     is_maker = name in ("blt_add_library", "blt_import_library", "blt_register_library")
-    meaning = None
+    meaning, keyword = None, ""
     for index, value in enumerate(values):
         if _KEYWORD.fullmatch(value) and not _SCOPES.fullmatch(value):
-            meaning = meaning_of_list(value)
+            meaning, keyword = meaning_of_list(value), value
             yield _NAME
         elif is_maker and index and values[index - 1] == "NAME":
             yield Meaning(Role.TARGET, target=target)
+        elif meaning and meaning.role is Role.LIBRARY:
+            role = Role.PROBED if is_lookup(name) else Role.LIBRARY
+            yield Meaning(role, target=target, keyword=keyword)
         elif meaning:
             yield meaning._replace(target=target)
         else:
             variable = f"{name}#{min(index, MAX_ARGUMENTS - 1)}"
-            yield Meaning(Role.STORED, variable, target)
+            yield Meaning(Role.STORED, variable, target, keyword=keyword)
 
 
 _COMMANDS = [
@@ -255,20 +272,20 @@ _COMMANDS = [
         "foreach": _foreach,
         "if|elseif|while": _test,
         "find_(?:library|path|file)": _find,
-        "cuda_find_library_local_first": _find_cuda_library,
+        "(?:cuda_)?find_library_local_first(?:_with_path_ext)?": _find_cuda_library,
         "find_(?:package|dependency)": _find_package,
         "find_package_handle_standard_args": _check_variables,
-        r"(?:cuda_|hip_)?add_(?:library|executable)|target_\w+|link_\w+|(?:cuda_)?include_directories"
-        r"|add_(?:definitions|compile_\w+|link_options)": _target_list,
+        _TARGET_LISTS: _target_list,
         r"set_(?:\w+_properties|property)": _properties,
         "file": _file,
-        r"add_custom_\w+|execute_process": _command_line,
-        r"check_\w+|try_\w+": _all(Role.PROBED),
-        r"pkg_\w+": _all(Role.PACKAGE),
+        "add_custom_(?:command|target)|execute_process": _command_line,
+        _CHECKS: _all(Role.PROBED),
+        "pkg_(?:check_modules|search_module|get_variable)": _all(Role.PACKAGE),
         "message|option|add_feature_info|cmake_dependent_option": _all(Role.PRINTED),
         "install": _all(Role.PACKAGED),
         "configure_file": _all(Role.COPIED),
-        r"get_\w+|cmake_path": _all(Role.QUERIED),
+        r"get_(?:\w*property|filename_component)|cmake_path": _all(Role.QUERIED),
+        "find_cuda_helper_libs": _all(Role.QUERIED),
         _INERT: _all(Role.NAME),
     }.items()
 ]

@@ -58,6 +58,7 @@ def words_in(statement: Statement, command: Command, meanings: Sequence[Meaning]
             (Condition(source, language_condition(meaning.language)),) if meaning.language else (),
             meaning.is_in_line or bool(is_spaced),
             meaning.is_single,
+            meaning.keyword,
         )
         if not is_whole or open_expressions:
             yield from _pieces(word, meaning.prefix, open_expressions)

@@ -21,6 +21,7 @@ _FLAG = regex(
     r"|(?P<DIALECT>--?std\b|-ansi$|--?pedantic|-W)"
 )
 _SHARED_OBJECT = regex(r"\.so[.\d*]*\Z")
+_LOOKUP_WORDS = {"find", "locate", "search", "lookup", "detect", "check", "try", "probe"}
 _TAKES_VALUE = regex(
     r"-[lLIDo]|-include|--pre-include|-isystem|-iquote|-idirafter|--library|--?std|--?arch|--?code"
     r"|--?gencode|--generate-code|--gpu-architecture|--gpu-code|-X\w+|--\w+-options"
@@ -74,13 +75,21 @@ def is_spaced_path(text: str) -> bool:
     )
 
 
+def is_lookup(function: str) -> bool:
+    """Whether its name says that it looks for what it is given."""
+    return not _LOOKUP_WORDS.isdisjoint(function.lower().split("_"))
+
+
 @lru_cache(maxsize=8192)
 def role_of_variable(name: str) -> Role:
     """A guess from the name, for a variable that nothing in the project is seen to read."""
+    name, is_argument, _ = name.partition("#")
+    if is_argument and is_lookup(name):
+        return Role.PROBED
     guesses = {
         Role.PACKAGED: r"DEPS_(?:LIST|SONAME)|COPY|BUNDLE|INSTALL|PRELOAD|DLLS?\b",
         Role.FILTERED: r"EXCLUDE|IGNORE|SKIP",
-        Role.PRINTED: r"MESSAGE|MSG|HELP|DESCRIPTION|USAGE|DOC",
+        Role.PRINTED: r"MESSAGE|MSG|HELP(?!ER)|DESCRIPTION|USAGE|DOC(?!K)",
         Role.LINK_PATH: r"LIB\w*(?:DIR|PATH|LOCATION)",
         Role.INCLUDE_PATH: r"INCLUDE",
         Role.LIBRARY: r"LIB|LINK|DEP|LD",

@@ -10,6 +10,7 @@ from functools import cache
 
 from codemods.build.files import Build, BuildFiles
 from codemods.build.flags import role_of_flag, role_of_variable
+from codemods.build.keywords import is_settled_by_keyword, keyword_of
 from codemods.build.model import OPEN, REFERENCE, Item, Role, Statement, Word, reference
 from codemods.build.readers import statements_with
 from codemods.build.scopes import ByScope, is_local_to_folder, scopes_of
@@ -78,9 +79,22 @@ class Flow:
                 continue
             is_passed_on = word.variable and word.role is not Role.SEARCHED
             onward = self._passed_on(text, route) if is_passed_on else []
+            onward += self._parsed(text, route)
             pending += onward
             if word.role is not Role.STORED or not onward:
-                yield Item(_role(word, text), text, route)
+                item = Item(_role(word, text), text, route)
+                if not is_settled_by_keyword(item):
+                    yield item
+
+    def _parsed(self, text: str, route: tuple[Word, ...]) -> list[tuple[str, tuple[Word, ...]]]:
+        """Where `cmake_parse_arguments` puts an argument of a call."""
+        word = route[-1]
+        if not (keyword := keyword_of(route)):
+            return []
+        variables = self._variables(self.files.related(word.source))
+        heads = variables.statements_naming(f"{word.command}#", False)
+        receivers = (each for head in heads for each in head.receivers(word.command, keyword))
+        return [(text, (*route, each)) for each in receivers]
 
     def _passed_on(self, text: str, route: tuple[Word, ...]) -> list[tuple[str, tuple[Word, ...]]]:
         mark = reference(route[-1].variable)
@@ -213,8 +227,8 @@ def _words_of(statement: Statement) -> list[Word]:
 
 def _role(word: Word, text: str) -> Role:
     role = word.role
-    if role is Role.STORED and word.start == word.end:
+    if role is Role.STORED and word.start == word.end and not word.command:
         return Role.NAME  # A function has more names for each argument than it uses.
     if role is Role.STORED:
-        role = role_of_variable(word.variable.partition("#")[0])
+        role = role_of_variable(word.variable)
     return (role_of_flag(text) or role) if role in _SHOWN_BY_TEXT else role

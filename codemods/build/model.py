@@ -77,6 +77,7 @@ class Word(NamedTuple):
     conditions: tuple[Condition, ...] = ()  # those within its statement
     is_in_line: bool = False  # It is part of a command line, where a library needs its `-l`.
     is_positional: bool = False  # Removing it would shift the arguments after it.
+    keyword: str = ""  # In a call of a CMake function, it is among the values of this keyword.
 
     def at(self, start: int, end: int, text: str) -> "Word":
         """Another word of the same meaning. This is several times quicker than `_replace`."""
@@ -171,6 +172,10 @@ class Statement:
     def shares_variable_with(self, reader: "Statement") -> bool:
         """False for a loop that does not hold the reader, since its variable ends with it."""
         return True
+
+    def receivers(self, function: str, keyword: str) -> list[Word]:
+        """In the head of that function: the variables that get the values of the keyword."""
+        return []
 
     def runs_after_insertion(self, other: "Statement") -> bool:
         """Whether what is inserted above an earlier statement surely runs before this one."""

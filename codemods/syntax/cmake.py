@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from codemods.model.change import Edit
@@ -148,6 +149,14 @@ def _nest(name: str, start: int, open_blocks: list[_Block]) -> Command:
         open_blocks.append(_Block(command, parts))
         check_nesting(len(open_blocks), start)
     return command
+
+
+def inside(source: Source, block: Command) -> Iterator[Command]:
+    """The commands in the body of a function or a loop, at any depth."""
+    commands = source.derive(commands_of)
+    first = bisect_right(commands, block.start, key=lambda command: command.start)
+    later = map(commands.__getitem__, range(first, len(commands)))
+    return takewhile(lambda command: command.parent is not block.parent, later)
 
 
 def argument_at(source: Source, offset: int) -> tuple[Command | None, Argument | None]:

@@ -120,7 +120,7 @@ def _made_optional(flow: Flow, search: Word) -> Rewrite:
 def _widened(name: Word) -> Rewrite:
     """The short form takes one name and then folders, so it needs its keywords spelled out."""
     words = name.statement.words
-    if not name.command.startswith("find_"):
+    if name.command not in ("find_library", "find_path", "find_file"):
         return Rewrite(EITHER, {name: [name.written, INTEROP]})
     other = INTEROP if name.command == "find_library" else as_interop(name.written)
     source, before = name.source, [word for word in words if word.start < name.start]

@@ -133,7 +133,8 @@ class Directives:
     def _is_hipified(self) -> bool:
         """PyTorch's hipify maps the legacy header, but turns NVTX3's into a missing one."""
         builds = self._tree.shared(BuildFiles).holding("hipify", "CUDAExtension", "cpp_extension")
-        return any(_FOR_ROCM.search(s.text) and not self._tree.submodule_of(s.path) for s in builds)
+        own = (s for s in builds if b"torch" in s.lowered and not self._tree.submodule_of(s.path))
+        return any(_FOR_ROCM.search(source.text) for source in own)
 
     def probe(self, source: Source, probe: Include) -> Edit:
         twin = v3_twin(probe.path) or ""

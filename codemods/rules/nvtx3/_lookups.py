@@ -28,6 +28,10 @@ _PROBLEMS = {
 _NEAR_BYTES = 1000
 _PART_OF_NAME = regex(r"(?i)nvt(?!oolsext|x)|(?<!nv)toolsext")
 _COPIED = "CUDA 12.9 removed the file that this copies, and NVTX3 needs none; remove the copy"
+_NAMES_VARIABLE = (
+    "CUDA 12.9 removed this library, and a variable is named after it; fill that variable with a "
+    "find_library of both nvToolsExt and nvtx3interop"
+)
 _MATCHED = "this looks for the legacy library, and fails from CUDA 12.9 on; accept nvtx3interop too"
 
 
@@ -61,6 +65,8 @@ class Lookups:
             return Problem(_COPIED, blocks=False)
         if any(_is_compared(item, _PART_OF_NAME) for item in items):
             return Problem("a test looks for a part of this name, and must accept nvtx3interop too")
+        if any(map(_may_name_variable, items)) and self._is_read_by_name(mention):
+            return Problem(_NAMES_VARIABLE)
         if Role.PACKAGE in roles:
             return Problem(_PROBLEMS[Role.PACKAGE])
         is_lost = (
@@ -181,6 +187,13 @@ def _needs_file(item: Item) -> bool:
         return item.role is Role.COPIED
     is_for_headers = item.role is Role.QUERIED and "INCLUDE_DIRECTORIES" in written
     return item.role not in (Role.LIBRARY, Role.TESTED, Role.UNKNOWN) and not is_for_headers
+
+
+def _may_name_variable(item: Item) -> bool:
+    """Whether a function may keep what it finds in a variable that is named after the library."""
+    is_argument = any("#" in word.variable or word.keyword for word in item.route)
+    is_computed = item.role is Role.SEARCHED and REFERENCE.search(item.word.variable)
+    return is_argument and bool(is_computed or (item.role is Role.PROBED and item.word.target))
 
 
 def _is_component(item: Item) -> bool:

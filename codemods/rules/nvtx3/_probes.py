@@ -1,6 +1,7 @@
 """Works out how a build can look for a library in the same folders as its own link does."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from codemods.analysis.nvtx.mentions import Mention
@@ -73,6 +74,17 @@ def toolkit_folders(lookup: Word) -> dict[Word, list[str]]:
     return {word: [new, word.written] for word, new in folders.items() if new != word.written}
 
 
+def _folders_in_functions(flow: Flow, mention: Mention) -> Iterator[str]:
+    """Where a function that is given the name looks for it, or what it puts in front of it."""
+    for item in flow.uses(mention.word):
+        if not any(word.statement.function for word in item.route[1:]):
+            continue
+        if item.role is Role.SEARCHED:
+            yield from (w.written for w in item.word.statement.words if w.role is Role.LINK_PATH)
+        elif "/lib$" in item.word.written:
+            yield item.word.written.rpartition("/lib$")[0]
+
+
 def cmake_hints(flow: Flow, mention: Mention) -> str:
     source = mention.word.source
     if mention.form is Form.TARGET:
@@ -81,6 +93,7 @@ def cmake_hints(flow: Flow, mention: Mention) -> str:
     folders = _own_folder(mention) + [
         w.written.removeprefix("-L") for w in words if w.source is source
     ]
+    folders += _folders_in_functions(flow, mention)
     hints = [f'"{folder}"' if " " in folder else folder for folder in folders[:_MAX_FOLDERS]]
     text = "".join(each.text for each in flow.files.related(source))
     hints += [hint for sign, hint in _CMAKE_HINTS.items() if re.search(sign, text)]

@@ -28,6 +28,8 @@ def harmless_purpose(mention: Mention, item: Item) -> str | None:
     """Why the mention needs nothing on account of this use. None if it may."""
     if mention.form is Form.TARGET and item.role in (Role.NAME, Role.PACKAGED):
         return None  # CMake stops at a target that does not exist, whatever is done with it.
+    if item.word.command == "find_cuda_helper_libs":
+        return "a lookup that may fail, since the readers of its variable are migrated"
     if item.role in _BY_ROLE and not (item.role is Role.NAME and mention.form is Form.FILE):
         return _BY_ROLE[item.role]
     word = mention.word
