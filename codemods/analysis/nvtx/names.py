@@ -45,7 +45,7 @@ _FORMS = [
         (r"(?i)nvtoolsext(?:(?:32|64|\$\(\w+\))_1\b|(?:32|64)?\.(?:lib|dll)\b|64\b)", Form.WINDOWS),
         (r"(?<=lib)nvToolsExt-[\da-f*]+\.so|(?<=torch/lib/lib)", Form.BUNDLED),
         (r"(?<=\blib)nvToolsExt(?:\*|\.(?:so|a|dylib|\d|\*)|\$\{CMAKE_\w+_SUFFIX\})", Form.FILE),
-        (r"(?i)nvtoolsext[/\\](?![n\"])|(?<=[/\\])nvtoolsext(?![\w.$-])", Form.FOLDER),
+        (r"(?i)(?<!-l)nvtoolsext[/\\](?![n\"])|(?<=[/\\])nvtoolsext(?![\w.$-])", Form.FOLDER),
         (
             r"(?:(?<!\w)|(?<=-l)|(?<=\blib))nvToolsExt(?:32|64|_)?(?:\$|\{|%[sd(]|_python_)",
             Form.PIECE,

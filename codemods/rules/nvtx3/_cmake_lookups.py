@@ -8,7 +8,7 @@ from codemods.analysis.nvtx.names import INTEROP, as_interop, names_legacy
 from codemods.analysis.nvtx.usage import Want
 from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Item, Role, Statement, Word, reference
-from codemods.model.languages import CMAKE
+from codemods.model.languages import CMAKE, CPP, language_of
 from codemods.model.tree import Tree
 from codemods.syntax.lists import remove_element
 
@@ -37,6 +37,7 @@ def find_library(tree: Tree, libraries: Libraries, mention: Mention, items: list
         and word.command != "find_path"
         and Want.LIBRARY not in wants
         and _is_only_linked(flow, word, found)
+        and not _is_tested_by_template(tree, word.variable)
     ):
         if Want.LEGACY_WHERE_PRESENT in wants:
             return _made_optional(flow, word)
@@ -83,6 +84,14 @@ def _is_only_linked(flow: Flow, search: Word, found: list[Item]) -> bool:
         and all(r.text == reference(search.variable) or _is_announcement((r,)) for r in readers)
         and all(s is search.statement or s.source.language != CMAKE for s in setters)
     )
+
+
+def _is_tested_by_template(tree: Tree, variable: str) -> bool:
+    """Whether `configure_file` may turn the variable into a macro or a value in the code."""
+    name = re.escape(variable)
+    use = re.compile(rf"cmakedefine(?:01)?\s+{name}\b|@{name}@|\$\{{{name}\}}")
+    paths = (p for p in tree.paths if p.endswith((".in", ".cmake")) and language_of(p) == CPP)
+    return any(use.search(source.text) for source in map(tree.read, paths) if source)
 
 
 def _is_announcement(readers: tuple[Word, ...]) -> bool:

@@ -17,6 +17,7 @@ from ._cmake_lookups import find_library, preset
 from ._libraries import Libraries
 from ._outcome import EITHER, ONLY_DL, WHERE_PRESENT, Outcome, Problem, Rewrite, Stays
 from ._probes import meson_probe
+from ._purpose import NO_PLACE_FOR_FLAG, is_shipped
 
 _PROBLEMS = {
     Role.PACKAGE: "CUDA 12.9 removed this package; look for nvtx3/nvToolsExt.h, and link dl",
@@ -96,8 +97,8 @@ class Lookups:
         if any(each.command in ("foreach", "for") for item in items for each in item.route):
             # A package may ship the library for code from elsewhere, so its name has to stay.
             found = (use for item in items for use in self._flow.uses_of_result(item))
-            is_shipped = any(use.role in (Role.PACKAGED, Role.COPIED) for use in found)
-            return (self._libraries.either if is_shipped else self._out_of_loop)(mention, items)
+            stays = any(map(is_shipped, found))
+            return (self._libraries.either if stays else self._out_of_loop)(mention, items)
         if word.source.language == languages.MESON:
             return self._in_meson(mention, items)
         if word.source.language == languages.CMAKE and items[0].word.command != "file":
@@ -209,7 +210,7 @@ def _is_only_linked(mention: Mention, items: list[Item]) -> bool:
     indifferent = (
         Role.TESTED,
         Role.MATCHED,
-        *[Role.UNKNOWN, Role.ARGUMENT, Role.QUERIED] * is_flag,
+        *[Role.UNKNOWN, Role.ARGUMENT, Role.QUERIED, Role.FILTERED, *NO_PLACE_FOR_FLAG] * is_flag,
     )
     return all(item.role in indifferent and not _is_compared(item, LEGACY) for item in others)
 

@@ -186,8 +186,25 @@ def meson_probe(flow: Flow, mention: Mention) -> str | None:
     text = "".join(each.text for each in flow.files.related(word.source))
     project = re.search(r"project\s*\([^)]*?'(c|cpp|fortran|cuda)'", text)
     folders = [f"'{w.text[2:]}'" for w in _folder_words(flow, mention, "-L") if w.text[2:3] == "/"]
+    for search in (i.word for i in flow.uses(word) if i.word.command == "find_library"):
+        if (own := _meson_folders(search, word)) is None:
+            return None
+        folders += own
     dirs = f", dirs: [{', '.join(folders)}]" * bool(folders)
     return (
         project
         and f"meson.get_compiler('{project[1]}').find_library('nvToolsExt'{dirs}, required: false)"
     )
+
+
+def _meson_folders(search: Word, name: Word) -> list[str] | None:
+    """The `dirs` of a lookup that is given the name. None if they are unknown where the name is."""
+    code = search.source.derive(code_of)
+    pattern = re.compile(r"\bdirs\s*:\s*((?:[^,()\[\]]|\([^()]*\)|\[[^][]*\])+)")
+    if not (dirs := pattern.search(code, search.start, search.statement.end)):
+        return []
+    words = (w for w in search.statement.words if dirs.start() <= w.start < dirs.end())
+    above = name.source.derive(code_of)[: name.statement.start]
+    variables = (each for word in words for each in REFERENCE.findall(word.text))
+    is_known = all(re.search(rf"(?m)^{re.escape(each)}\s*=", above) for each in variables)
+    return [" ".join(dirs[1].split())] if is_known else None

@@ -3,7 +3,7 @@
 import re
 
 from codemods.analysis.nvtx.mentions import Mention
-from codemods.analysis.nvtx.names import Form
+from codemods.analysis.nvtx.names import LEGACY, Form
 from codemods.build.model import Item, Role
 from codemods.model import languages
 from codemods.model.regex import regex
@@ -17,6 +17,10 @@ _BY_ROLE = {
     Role.LINK_PATH: "a folder",
     Role.INCLUDE_PATH: "a folder",
 }
+# These come from the name of a variable or a command, and `-l` says more than that name does.
+NO_PLACE_FOR_FLAG = (Role.PACKAGED, Role.LINK_PATH, Role.INCLUDE_PATH)
+# It matches from the `s` of a substitution to a place in its replacement.
+_REPLACEMENT = regex(r"\bs([/|#,@:!])((?:\\.|(?!\1)[^\\])*)\1(?:\\.|(?!\1)[^\\])*\Z")
 _TEXT_LANGUAGES = (languages.OTHER_BUILD, languages.FOREIGN, languages.TEXT)
 _SENTENCE = regex(r"(?:(?<![\w/$.-])[A-Za-z]{2,}[,:.]? ){3}")
 _LINK_LINE = regex(
@@ -30,6 +34,8 @@ def harmless_purpose(mention: Mention, item: Item) -> str | None:
         return None  # CMake stops at a target that does not exist, whatever is done with it.
     if item.word.command == "find_cuda_helper_libs":
         return "a lookup that may fail, since the readers of its variable are migrated"
+    if mention.form is Form.FLAG and (item.role in NO_PLACE_FOR_FLAG or _is_put_in_by_sed(item)):
+        return None
     if item.role in _BY_ROLE and not (item.role is Role.NAME and mention.form is Form.FILE):
         return _BY_ROLE[item.role]
     word = mention.word
@@ -42,6 +48,22 @@ def harmless_purpose(mention: Mention, item: Item) -> str | None:
     if is_lost and word.is_in_line and _SENTENCE.search(line) and not _LINK_LINE.search(line):
         return _BY_ROLE[Role.PRINTED]
     return None
+
+
+def is_shipped(item: Item) -> bool:
+    return item.role in (Role.PACKAGED, Role.COPIED)
+
+
+def _is_put_in_by_sed(item: Item) -> bool:
+    """Whether an editor adds the flag to a file that lacks it, rather than taking it out."""
+    word = item.word
+    line = word.source.text[word.statement.start : word.start]
+    if item.role is not Role.FILTERED or not re.search(r"\b(?:sed|perl)\b", line):
+        return False
+    variable = item.route[-2].variable if item.route[1:] else "nvToolsExt"
+    end = word.start + max(word.written.find(variable), 0)
+    found = _REPLACEMENT.search(word.source.text, max(word.statement.start, end - 500), end)
+    return bool(found and not LEGACY.search(found[2]))
 
 
 def may_be_loaded(mention: Mention) -> bool:

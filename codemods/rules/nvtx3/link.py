@@ -37,7 +37,7 @@ from ._changes import results_of
 from ._choice import Choices
 from ._libraries import Libraries
 from ._outcome import LOAD_REMEDY, Outcome, Problem, Stays, needs_library
-from ._purpose import harmless_purpose, may_be_loaded
+from ._purpose import harmless_purpose, is_shipped, may_be_loaded
 
 _BLIND = (
     "CUDA 12.9 removed this header, and the test for NVTX3 at line {} does not search the folder "
@@ -86,6 +86,8 @@ class _Rule:
         active = [item for item, purpose in zip(items, purposes, strict=True) if not purpose]
         if not active:
             return Stays(next(filter(None, purposes), "nothing reads it"))
+        # A word that is linked may have to go on naming a file, since that is shipped too.
+        active += [item for item in items if is_shipped(item) and item not in active]
         if reason := self._tree.shared(OwnCopies).explains(mention):
             return Stays(reason)
         if mention.form is not Form.HEADER and accepts_interop(word, self._flow):
