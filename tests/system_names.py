@@ -42,12 +42,28 @@ def names_in(prelude):
     return macros, {words[int(line) - 1] for line in refused}
 
 
+def _nvtx_headers():
+    for package in ("nvidia-nvtx-cu12", "nvidia-nvtx"):
+        files = distribution(package).files
+        yield next(file for file in files if file.match("include/nvtx3/nvToolsExt.h")).locate()
+
+
+def inner_macros():
+    """The macros that only NVTX3's inline code defines."""
+    macros = set()
+    for header in _nvtx_headers():
+        full, bare = (
+            set(re.findall(r"#define (NVTX_\w+)", _gcc(f'#include "{header}"\n', *flags).stdout))
+            for flags in (("-E", "-dM"), ("-E", "-dM", "-DNVTX_NO_IMPL"))
+        )
+        macros |= full - bare
+    return sorted(macros)
+
+
 def inner_names():
     """The names in NVTX3's inline code, which a macro of the same name would break."""
     names = set()
-    for package in ("nvidia-nvtx-cu12", "nvidia-nvtx"):
-        files = distribution(package).files
-        header = next(file for file in files if file.match("include/nvtx3/nvToolsExt.h")).locate()
+    for header in _nvtx_headers():
         words = []
         for flags in ((), ("-DNVTX_NO_IMPL",)):
             parts = _gcc(f'#include "{header}"\n', "-E", *flags).stdout.split("\n# ")
@@ -74,7 +90,8 @@ def main():
         fill(" ".join([header, *(f"#{name}" for name in macros), *others]), 100)
         for header, (macros, others) in table().items()
     ]
-    blocks.append(fill(" ".join([INNER, *inner_names()]), 100))
+    own = [INNER, *(f"#{name}" for name in inner_macros()), *inner_names()]
+    blocks.append(fill(" ".join(own), 100))
     TABLE.write_text("\n\n".join(blocks) + "\n")
 
 

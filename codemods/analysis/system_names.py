@@ -1,7 +1,7 @@
 """Finds the project's names that clash with the system headers that NVTX3 includes.
 
 system_names.txt has one paragraph for each header: its name, its macros with a `#` in front, and
-its other names. The last has the names inside NVTX3's own code, which only a macro can break.
+its other names. The last has the macros of NVTX3's own code, and the names inside that code.
 `python -m tests.system_names` derives it from the headers.
 """
 
@@ -42,7 +42,7 @@ _ANGLED = regex(r"\n#include <([\w./]+)>")
 _ON_LINUX = Toolkit(LAST_WITH_V2, is_windows=False).judge
 # A declared name follows a type, a comma or a brace, or starts a line of an enum.
 _BEFORE_DECLARED = regex(
-    r"(?:\w(?<!\breturn)(?<!\belse)(?<!\bcase)[\s*&]+|(?<!-)>\s*|[*&]\s*|[{,]\s*|^\s*|\(\*)\Z"
+    r"(?:\w(?<!\breturn)(?<!\belse)(?<!\bcase)[\s*&]+|(?<!-)>\s*|[*&{},)]\s*|\*/\s*|^\s*)\Z"
 )
 # It is a parameter or an argument then, unless a `*` makes it a pointer to a function.
 _IN_PARENTHESES = regex(r"""[^"'/]*\((?![\s*&]*\Z)[^(){};"'/]*""")
@@ -52,7 +52,7 @@ _IN_PROSE = regex(r"""[^"'/]*(?://[^"/]*|[(,<=]\s*"[^"/;,{}]*)""")
 _MACRO_CALL = regex(r"\n([A-Z_]+)\((\w+)\s*[,)]")
 _BASIC = r"(?:int|long|short|unsigned|char|void|\w+_t)[\s*]*"
 _BASIC_ALIAS = rf"typedef[\w ]* {_BASIC}NAME;|using NAME =[\w ]* {_BASIC};"
-_AFTER_DECLARED = regex(r"\s*(?:[;=,(){}\[#]|:(?!:)|/[/*])")
+_AFTER_DECLARED = regex(r"\s*(?:[;=,(){}\[#>]|:(?!:)|/[/*]|__attribute__)")
 
 
 class Clash(NamedTuple):
@@ -107,6 +107,11 @@ def header_with(name: str) -> str:
 @cache
 def _is_macro(name: str) -> bool:
     return any(occurrences(_table().text, f"#{name}"))
+
+
+def _is_inner(name: str) -> bool:
+    """Whether it is local to NVTX3's own code, so that only a macro can break it."""
+    return header_with(name) == INNER and not _is_macro(name)
 
 
 def _is_exposed(graph: IncludeGraph, source: Source, clash: Clash) -> bool:
@@ -181,17 +186,16 @@ class _Declarations:
         return [clash for name in names if (clash := self._found[name])]
 
     def _find(self, graph: IncludeGraph, name: str) -> Clash | None:
-        is_inner = header_with(name) == INNER
-        return self._macro(name) or (None if is_inner else self._declaration(graph, name))
+        if "nvtxDetail/" in self._source.path:  # This is a copy of NVTX3's own code.
+            return None
+        return self._macro(name) or (None if _is_inner(name) else self._declaration(graph, name))
 
     def _clash(self, offset: int, name: str) -> Clash:
         return Clash(self._source, offset, name, header_with(name))
 
     def _macro(self, name: str) -> Clash | None:
         for macro in definitions_in(self._source, name):
-            is_harmless = (
-                header_with(name) == INNER and self._source.text[macro.body_start - 1] == ")"
-            )
+            is_harmless = _is_inner(name) and self._source.text[macro.body_start - 1] == ")"
             if not is_harmless and not self._is_stand_in(name, macro.body_start):
                 return self._clash(macro.directive.start, name)
         return None
@@ -258,7 +262,7 @@ class _Declarations:
                 continue
             start = max(offset - _MAX_LEAD, self._source.line_start(offset))
             before = text[start:offset]
-            if before.lstrip().startswith(("* ", "//", "/*")):
+            if before.lstrip().startswith(("* ", "//", "/*")) and "*/" not in before:
                 continue
             if len(before) < _MAX_LEAD and _IN_PROSE.fullmatch(before):
                 continue

@@ -41,6 +41,16 @@ DECLARATIONS = [
     "template <class> struct Box {};\nBox<int> link;",
     "struct File { void sync(); };\nvoid f(File* file) { file->sync(); }",
     "void f(int count,\n       double time);",
+    "struct { int count; } link;",
+    "static struct Counts { int count; }\n  pipe = {1};",
+    "void f() { if (true) {} }\nint time_taken, count = (int) time_taken;",
+    "decltype(1) link = 1;",
+    "typedef void (*sleep)(int);",
+    "void f(void (*sleep)(int));",
+    "int link __attribute__((unused));",
+    "enum Mode {\n  first,\n  /* the second */ write\n};",
+    "template <int F_OK> int f() { return F_OK; }",
+    "enum { NVTX_BUFSIZE = 64 };",
 ]
 
 

@@ -29,10 +29,6 @@ _PROBLEMS = {
 _NEAR_BYTES = 1000
 _PART_OF_NAME = regex(r"(?i)nvt(?!oolsext|x)|(?<!nv)toolsext")
 _COPIED = "CUDA 12.9 removed the file that this copies, and NVTX3 needs none; remove the copy"
-_NAMES_VARIABLE = (
-    "CUDA 12.9 removed this library, and a variable is named after it; fill that variable with a "
-    "find_library of both nvToolsExt and nvtx3interop"
-)
 _MATCHED = "this looks for the legacy library, and fails from CUDA 12.9 on; accept nvtx3interop too"
 
 
@@ -66,8 +62,6 @@ class Lookups:
             return Problem(_COPIED, blocks=False)
         if any(_is_compared(item, _PART_OF_NAME) for item in items):
             return Problem("a test looks for a part of this name, and must accept nvtx3interop too")
-        if any(map(_may_name_variable, items)) and self._is_read_by_name(mention):
-            return Problem(_NAMES_VARIABLE)
         if Role.PACKAGE in roles:
             return Problem(_PROBLEMS[Role.PACKAGE])
         is_lost = (
@@ -114,22 +108,11 @@ class Lookups:
         has_others = any(
             w is not word and w.variable == word.variable for w in word.statement.words
         )
-        if has_others and wants <= {Want.DL, Want.NOTHING} and not self._is_read_by_name(mention):
+        if has_others and wants <= {Want.DL, Want.NOTHING}:
             return Rewrite(ONLY_DL, {word: []})
-        if any(map(_is_component, items)) or self._is_read_by_name(mention):
+        if any(map(_is_component, items)):
             return Problem("CUDA 12.9 removed this library; take it out of the list, and link dl")
         return self._libraries.either(mention, items)
-
-    def _is_read_by_name(self, mention: Mention) -> bool:
-        """Whether the build spells out a variable that the loop names after the library."""
-        files = self._flow.files.related(mention.word.source)
-        return any(
-            re.search(
-                r"\w_nvToolsExt(?!_LIBRARY)|nvToolsExt_(?!LIBRARY)\w|(?<!CUDA_)nvToolsExt_LIB|NVTOOLSEXT_",
-                s.text,
-            )
-            for s in files
-        )
 
     def _in_meson(self, mention: Mention, items: list[Item]) -> Outcome:
         word, source = mention.word, mention.word.source
@@ -188,13 +171,6 @@ def _needs_file(item: Item) -> bool:
         return item.role is Role.COPIED
     is_for_headers = item.role is Role.QUERIED and "INCLUDE_DIRECTORIES" in written
     return item.role not in (Role.LIBRARY, Role.TESTED, Role.UNKNOWN) and not is_for_headers
-
-
-def _may_name_variable(item: Item) -> bool:
-    """Whether a function may keep what it finds in a variable that is named after the library."""
-    is_argument = any("#" in word.variable or word.keyword for word in item.route)
-    is_computed = item.role is Role.SEARCHED and REFERENCE.search(item.word.variable)
-    return is_argument and bool(is_computed or (item.role is Role.PROBED and item.word.target))
 
 
 def _is_component(item: Item) -> bool:

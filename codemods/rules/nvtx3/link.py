@@ -35,8 +35,9 @@ from codemods.model.tree import Tree, guarded
 
 from ._changes import results_of
 from ._choice import Choices
+from ._derived import obstacle_to
 from ._libraries import Libraries
-from ._outcome import LOAD_REMEDY, Outcome, Problem, Stays, needs_library
+from ._outcome import LOAD_REMEDY, Outcome, Problem, Rewrite, Stays, needs_library
 from ._purpose import harmless_purpose, is_shipped, may_be_loaded
 
 _BLIND = (
@@ -99,7 +100,9 @@ class _Rule:
             return Stays("a test that only decides whether to fall back to the legacy library")
         if all(map(self._gates.guard_of, active)):
             return self._guarded(mention, active)
-        return self._migrate(mention, active)
+        outcome = self._migrate(mention, active)
+        obstacle = isinstance(outcome, Rewrite) and obstacle_to(self._tree, mention, outcome)
+        return obstacle or outcome
 
     def _guarded(self, mention: Mention, items: list[Item]) -> Outcome:
         need = self._tree.shared(Service).need(mention.word)

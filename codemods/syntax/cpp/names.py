@@ -43,8 +43,10 @@ _QUALIFIED = regex(rf"\s*((?:::\s*)?{IDENTIFIER}(?:\s*::\s*{IDENTIFIER})*)")
 _DECLARATOR_END = regex(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
 _REMARK = regex(r"[};\s]*//")  # on a line of its own, or after a closing brace
 _ACCESS = regex(r"\b(public|protected|private)\s*:(?!:)")
+_POINTER_HEAD = regex(r"\s*\w[\w\s:*&<>]*\(\s*\*\s*")
 # These are matched against flattened text.
 _EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
+_COMPUTED_TYPE = regex(r"(?!\s*return\b)[\w\s]*\b(?:decltype|_*typeof_*|__attribute__)\s*\( *\)\s*")
 _NO_DECLARATORS = r"\b(?:return|throw|case|else|new|delete|using|template|operator)\b|(?<!:):(?!:)"
 
 
@@ -185,6 +187,9 @@ def _value_declared(
     is_nested = before.count("(") > before.count(")")
     if previous in "{," and scope.head.kind == ENUM:
         return Declaration(VALUE, scope.parent if scope.head.is_inline and scope.parent else scope)
+    if _has_unusual_type(outline, written, before, previous):
+        return Declaration(VALUE, scope)
+    following = ";" if code.startswith("__attribute__", after) else following
     if not following or following not in ";=,(){[]:>":
         return None
     if template := re.search(r"\btemplate\s*<([^<>]*)$", before):
@@ -201,6 +206,20 @@ def _value_declared(
     ):
         return _parameter(outline, written) if is_nested else Declaration(VALUE, scope)
     return None
+
+
+def _has_unusual_type(outline: Outline, written: Written, before: str, previous: str) -> bool:
+    """As in `struct {} name;`, `decltype(x) name;` and `void (*name)(int)`."""
+    code = outline.code
+    after = code[written.end : written.end + WINDOW].lstrip()
+    if previous == "*":
+        is_outer = outline.at(written.last).holds_declarations
+        return is_outer and bool(_POINTER_HEAD.fullmatch(before) and re.match(r"\)\s*[(\[]", after))
+    if not after.startswith((";", "=", ",", "[")):
+        return False
+    if previous == "}":
+        return outline.at(token_before(code, written.start)[1]).head.kind in (CLASS, ENUM)
+    return previous == ")" and bool(_COMPUTED_TYPE.fullmatch(flatten(before)))
 
 
 def _follows_a_name(before: str) -> bool:
