@@ -199,6 +199,10 @@ def _is_unrelated_probe(item: Item) -> bool:
 
 
 def _is_compared(item: Item, pattern: Regex) -> bool:
-    others = (word for word in item.word.statement.words if word not in item.route)
-    texts = (REFERENCE.sub("", word.text) for word in others if word.role is Role.MATCHED)
-    return item.role is Role.MATCHED and any(map(pattern.search, texts))
+    """The shell's `test` and `[[` both compare words and test files."""
+    words = item.word.statement.words
+    compares = any(word.text in ("=", "==", "!=", "=~") for word in words)
+    if item.role is not Role.MATCHED and not (item.role is Role.TESTED and compares):
+        return False
+    others = (word for word in words if word not in item.route and word.role is item.role)
+    return any(pattern.search(REFERENCE.sub("", word.text)) for word in others)

@@ -39,6 +39,13 @@ _LOOSE_PATH = (
     "CUDA 12.9 removed the file that this path leads to; where the path is used, link dl in its "
     "place, or libnvtx3interop.so if a library is needed"
 )
+_ASKED_FOR = (
+    "CUDA 12.9 removed this library, and the script asks whether a list has it; link dl in its "
+    "place, and test for something else"
+)
+_ASKS_FOR_NAME = regex(r"""["']nvToolsExt["']\s+(?:not\s+)?in\b""")
+# The toolkit's folder holds no `dl`, so a name that becomes a file there is taken out instead.
+_MAKES_FILE_NAME = regex(r"""(?<![\w.])lib(?:\{[^{}]*\}|%s|["']\s*\+[^\n]*["'])\.(?:so|a)\b""")
 _LINKED = (Form.NAME, Form.FLAG, Form.FILE)
 _KNOWS_WINDOWS = regex(Platform.WINDOWS.value + "|is_win", re.I)
 
@@ -93,8 +100,12 @@ def _link(tree: Tree, statement: PythonStatement, mention: Mention) -> Outcome |
     dl = statement.quoted("dl" if mention.form is Form.NAME else "-ldl")
     element = statement.fragment.literal.element
     has_dl = element and re.search(r"""["'](?:-l)?dl["']""", element.siblings)
+    # Unless it goes straight to an argument such as `libraries=`, the script may do more with it.
+    is_loose = mention.form is Form.NAME and not statement.fragment.literal.call
+    if is_loose and _ASKS_FOR_NAME.search(host.text):
+        return Problem(_ASKED_FOR)
     if need.wants.isdisjoint((Want.LIBRARY, Want.LEGACY_WHERE_PRESENT)):
-        if has_dl and is_whole:
+        if is_whole and (has_dl or (is_loose and _MAKES_FILE_NAME.search(host.text))):
             return Rewrite(ONLY_DL, {word: []})
         is_for_all = Platform.WINDOWS in platforms_of(
             statement.conditions
