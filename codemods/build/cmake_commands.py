@@ -243,7 +243,7 @@ def _blt_append(_: str, values: list[str]) -> Iterator[Meaning]:
 
 
 def _call(name: str, values: list[str]) -> Iterator[Meaning]:
-    """A project's own function. Its keywords say more than following its parser would."""
+    """A function of the project's, or from elsewhere. A keyword may show what its values are."""
     target = values[values.index("NAME") + 1] if "NAME" in values[:-1] else values[0]
     is_maker = name in ("blt_add_library", "blt_import_library", "blt_register_library")
     meaning, keyword = None, ""

@@ -52,9 +52,13 @@ class Build:
 
     def __init__(self, files: Iterable[Source]) -> None:
         self._files = list(files)
+        self.matching = cache(self._matching)
 
     def __iter__(self) -> Iterator[Source]:
         return iter(self._files)
+
+    def _matching(self, pattern: str) -> list[Source]:
+        return [source for source in self._files if re.search(pattern, source.text)]
 
 
 class BuildFiles:

@@ -34,6 +34,7 @@ class Flow:
         self.uses = cache(self._uses)
         self.readers = cache(self._readers)
         self._setters = cache(self._setters_for)
+        self._receivers = cache(self._receivers_in)
         self._variables = cache(Variables)
         self._in_build = cache(self._words_in_build)
         self._last_overwrite = cache(self._start_of_last_overwrite)
@@ -91,10 +92,12 @@ class Flow:
         word = route[-1]
         if not (keyword := keyword_of(route)):
             return []
-        variables = self._variables(self.files.related(word.source))
-        heads = variables.statements_naming(f"{word.command}#", False)
-        receivers = (each for head in heads for each in head.receivers(word.command, keyword))
+        receivers = self._receivers(self.files.related(word.source), word.command, keyword)
         return [(text, (*route, each)) for each in receivers]
+
+    def _receivers_in(self, build: Build, function: str, keyword: str) -> list[Word]:
+        naming = self._variables(build).statements_naming(f"{function}#", False)
+        return [word for each in naming for word in each.receivers(function, keyword)]
 
     def _passed_on(self, text: str, route: tuple[Word, ...]) -> list[tuple[str, tuple[Word, ...]]]:
         mark = reference(route[-1].variable)

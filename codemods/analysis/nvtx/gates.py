@@ -151,7 +151,10 @@ def accepts_interop(word: Word, flow: Flow) -> bool:
     """Whether the build takes the legacy library's successor where the word comes to nothing."""
     lookups = (item.word for item in flow.uses(word) if item.role is Role.SEARCHED)
     statements = [word.statement, *(each.statement for each in lookups)]
-    if word.variable and word.variable[0] != "@":
+    if "#" in word.variable:  # Of a function's many calls, only those in this file are fallbacks.
+        calls = flow.statements_with(NAMES_INTEROP, [word.source])
+        statements += [s for s in calls if any(w.variable == word.variable for w in s.words)]
+    elif word.variable and word.variable[0] != "@":
         statements += [setter.statement for setter in flow.setters(word, word.variable)]
     words = [each for statement in statements for each in statement.words]
     for condition in word.statement.conditions[:1]:

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from codemods.analysis.nvtx.archives import UnlistedArchives
@@ -114,12 +115,12 @@ class Service:
 
     @cached_property
     def _is_uniform(self) -> bool:
-        """Whether all links get the same answer, in which case no target need be read."""
+        """Whether any one unit can answer for all the links, so that no target need be read."""
         wanted = {want for wants in self._wants.values() for want in wants}
         return len(wanted) <= 1 and Want.LIBRARY not in wanted
 
     def _need(self, word: Word) -> Need:
-        units = self._wants if self._is_uniform else self._served(word)
+        units = list(islice(self._wants, 1)) if self._is_uniform else self._served(word)
         wants = frozenset(want for unit in units for want in self._wants[unit])
         wants = wants or frozenset([Want.LEGACY_WHERE_PRESENT] * self._usage.probes)
         prebuilt = self._archives.beside(word, self._linked(word))

@@ -1,19 +1,22 @@
 """A build may make other names out of the library's, which would change along with it."""
 
 import re
+from functools import cache, cached_property
 
 from codemods.analysis.nvtx.mentions import Mention, Mentions
-from codemods.analysis.nvtx.names import LEGACY, Form, form_at
+from codemods.analysis.nvtx.names import LEGACY, LIBRARY, Form, form_at
+from codemods.build.files import Build
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role
 from codemods.model.languages import CMAKE, CPP, TEXT
 from codemods.model.regex import regex
 from codemods.model.tree import Tree
+from codemods.model.words import words_in
 
 from ._outcome import ONLY_DL, Problem, Rewrite
 
 _HEADER = regex(r"nvToolsExt\w*\.h\b")
-_COMPLETES_NAME = regex(r"(?:CUDA::|/lib)\$\{")
+_COMPLETES_NAME = r"(?:CUDA::|/lib)\$\{"
 _LOOP = regex(r"(?i)\s*for(?:each)?\b")
 _TESTED_MACRO = regex(r"#\s*(?:el)?if.*?\b(\w+_(?i:nvtoolsext)\w*)")
 _NAMING = (Role.NAME, Role.TARGET, Role.DEFINITION)
@@ -33,26 +36,63 @@ _READER_UNSEEN = (
 )
 
 
-def obstacle_to(tree: Tree, mention: Mention, rewrite: Rewrite) -> Problem | None:
-    """Why the word cannot be given the new text, although its own use would allow that."""
-    if mention.form not in (Form.NAME, Form.HEADER):
-        return None
-    word, items = mention.word, tree.shared(Flow).uses(mention.word)
-    if mention.form is Form.NAME and any(map(_is_header, items)):
-        return Problem(_ALSO_HEADER)
-    is_cut = any(edit.start < edit.end for edit in rewrite.edits)
-    if not is_cut and word.written in rewrite.words.get(word, [word.written]):
-        return None
-    if any(_names_something(tree, item) for item in items) or (
-        any(map(_may_be_in_loop, items)) and tree.shared(_has_computed_macro)
-    ):
-        return Problem(_ALSO_NAMES)
-    is_bare = mention.form is Form.NAME and word.source.language == CMAKE
-    if is_bare and rewrite.message == ONLY_DL and any(map(_is_unread, items)):
-        build = tree.shared(Flow).files.related(word.source)
-        if any(_COMPLETES_NAME.search(source.text) for source in build):
+class DerivedNames:
+    def __init__(self, tree: Tree) -> None:
+        self._flow = tree.shared(Flow)
+        self._files = tree.shared(Mentions).files
+        self._has_own_name = cache(_has_own_name)
+
+    def obstacle_to(self, mention: Mention, rewrite: Rewrite) -> Problem | None:
+        """Why the word cannot be given the new text, although its own use would allow that."""
+        if mention.form not in (Form.NAME, Form.HEADER):
+            return None
+        word, items = mention.word, self._flow.uses(mention.word)
+        if mention.form is Form.NAME and any(map(_is_header, items)):
+            return Problem(_ALSO_HEADER)
+        is_cut = any(edit.start < edit.end for edit in rewrite.edits)
+        if not is_cut and word.written in rewrite.words.get(word, [word.written]):
+            return None
+        if any(map(self._names_something, items)):
+            return Problem(_ALSO_NAMES)
+        is_bare = mention.form is Form.NAME and word.source.language == CMAKE
+        is_guess = is_bare and rewrite.message == ONLY_DL and any(map(_is_unread, items))
+        if is_guess and self._flow.files.related(word.source).matching(_COMPLETES_NAME):
             return Problem(_READER_UNSEEN)
-    return None
+        return None
+
+    def _names_something(self, item: Item) -> bool:
+        """Whether the project spells out a name that the item may make."""
+        word = item.word
+        if _may_be_in_loop(item) and self._has_computed_macro:
+            return True
+        if item.role in _NAMING and item.route[1:] and item.text != item.route[0].text:
+            return item.text != _MIGRATED_VARIABLE and item.text.removeprefix("-D") in self._names
+        # What `string(TOUPPER)` and a lookup from elsewhere make of the name is not followed.
+        is_converted = word.command == "string" and item.role is Role.NAME
+        is_outside = item.role is Role.PROBED and bool(word.keyword or "#" in word.variable)
+        if not is_converted and not is_outside:
+            return False
+        return self._has_own_name(self._flow.files.related(word.source))
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """The names that hold the library's, both with and without a qualifier such as `own::`."""
+        found = {name for s in self._files for name in words_in(s.text, ":-") if LIBRARY in name}
+        return found | {part for name in found for part in re.split("[:-]", name)}
+
+    @cached_property
+    def _has_computed_macro(self) -> bool:
+        """Whether the code tests a macro such as HAVE_NVTOOLSEXT that nothing is seen to define."""
+        code = [source.text for source in self._files if source.language == CPP]
+        tested = {name for text in code for name in _TESTED_MACRO.findall(text)}
+        defined = (name for text in code for name in re.findall(r"#\s*define\s+(\w+)", text))
+        builds = "".join(s.text for s in self._files if s.language not in (CPP, TEXT))
+        return bool(tested) and any(name not in builds for name in tested.difference(defined))
+
+
+def _has_own_name(build: Build) -> bool:
+    forms = (form_at(s.text, match.start()) for s in build for match in LEGACY.finditer(s.text))
+    return Form.OWN in forms
 
 
 def _is_header(item: Item) -> bool:
@@ -65,35 +105,6 @@ def _may_be_in_loop(item: Item) -> bool:
         each.source.text[each.statement.start : each.statement.end] for each in item.route
     )
     return item.word.source.language == CPP or any(map(_LOOP.match, statements))
-
-
-def _has_computed_macro(tree: Tree) -> bool:
-    """Whether the code tests a macro such as HAVE_NVTOOLSEXT, which nothing is seen to define."""
-    files = tree.shared(Mentions).files
-    tested = {name for s in files if s.language == CPP for name in _TESTED_MACRO.findall(s.text)}
-    return any(
-        not any(
-            re.search(rf"#\s*define\s+{name}\b" if s.language == CPP else name, s.text)
-            for s in files
-            if s.language != TEXT
-        )
-        for name in tested
-    )
-
-
-def _names_something(tree: Tree, item: Item) -> bool:
-    """Whether the project spells out a name that the item may make."""
-    word, files = item.word, tree.shared(Mentions).files
-    if item.role in _NAMING and item.route[1:] and item.text != item.route[0].text:
-        name = re.compile(rf"(?<!\w){re.escape(item.text.removeprefix('-D'))}(?!\w)")
-        return item.text != _MIGRATED_VARIABLE and any(name.search(each.text) for each in files)
-    # What `string(TOUPPER)` and a lookup from elsewhere make of the name is not followed.
-    is_converted = word.command == "string" and item.role is Role.NAME
-    is_outside = item.role is Role.PROBED and bool(word.keyword or "#" in word.variable)
-    if not is_converted and not is_outside:
-        return False
-    texts = (each.text for each in tree.shared(Flow).files.related(word.source))
-    return any(form_at(t, match.start()) is Form.OWN for t in texts for match in LEGACY.finditer(t))
 
 
 def _is_unread(item: Item) -> bool:

@@ -53,7 +53,9 @@ def _folder_words(flow: Flow, mention: Mention, pattern: str) -> list[Word]:
     """The link paths beside the mention, and the build's others that are named for CUDA."""
     word = mention.word
     near = {each.statement for item in flow.uses(word) for each in item.route}
-    statements = flow.statements_with(re.compile(pattern), flow.files.related(word.source))
+    statements = flow.statements_with(
+        re.compile(pattern), flow.files.related(word.source).matching(pattern)
+    )
     return [
         each
         for statement in statements
@@ -95,8 +97,8 @@ def cmake_hints(flow: Flow, mention: Mention) -> str:
     ]
     folders += _folders_in_functions(flow, mention)
     hints = [f'"{folder}"' if " " in folder else folder for folder in folders[:_MAX_FOLDERS]]
-    text = "".join(each.text for each in flow.files.related(source))
-    hints += [hint for sign, hint in _CMAKE_HINTS.items() if re.search(sign, text)]
+    build = flow.files.related(source)
+    hints += [hint for sign, hint in _CMAKE_HINTS.items() if build.matching(sign)]
     if mention.form is not Form.VARIABLE or not hints:
         hints.append("ENV LIBRARY_PATH")
     return " ".join(dict.fromkeys(hints))

@@ -35,7 +35,7 @@ from codemods.model.tree import Tree, guarded
 
 from ._changes import results_of
 from ._choice import Choices
-from ._derived import obstacle_to
+from ._derived import DerivedNames
 from ._libraries import Libraries
 from ._outcome import LOAD_REMEDY, Outcome, Problem, Rewrite, Stays, needs_library
 from ._purpose import harmless_purpose, is_shipped, may_be_loaded
@@ -64,6 +64,7 @@ class _Rule:
         self._tree = tree
         self._flow = tree.shared(Flow)
         self._gates = tree.shared(Gates)
+        self._derived = DerivedNames(tree)
         self._libraries = Libraries(tree, Choices(tree))
 
     def in_cpp(self, source: Source) -> Iterator[Result]:
@@ -101,7 +102,7 @@ class _Rule:
         if all(map(self._gates.guard_of, active)):
             return self._guarded(mention, active)
         outcome = self._migrate(mention, active)
-        obstacle = isinstance(outcome, Rewrite) and obstacle_to(self._tree, mention, outcome)
+        obstacle = isinstance(outcome, Rewrite) and self._derived.obstacle_to(mention, outcome)
         return obstacle or outcome
 
     def _guarded(self, mention: Mention, items: list[Item]) -> Outcome:
