@@ -26,6 +26,7 @@ class Meaning(NamedTuple):
     keyword: str = ""
 
 
+_Reader = Callable[[str, list[str]], Iterable[Meaning]]
 _NAME = Meaning(Role.NAME)
 _KEYWORD = regex(r"[A-Z][A-Z_]+")
 _FIND_KEYWORD = regex(r"NAMES\w*|HINTS|PATHS|PATH_SUFFIXES|REQUIRED|NO_\w+|\w+_ROOT_PATH\w*")
@@ -47,19 +48,6 @@ _LISTS = [
     (r"LIB|LINK|DEPEND|DEPS", Meaning(Role.LIBRARY)),
 ]
 _COMPARISONS = ("MATCHES", "STREQUAL", "IN_LIST")
-# A project may give its own functions names that start like these, so each is spelled out.
-_INERT = (
-    r"end(?:if|foreach|while|function|macro|block)|else|unset|mark_as_advanced|project|include"
-    r"|add_subdirectory|cmake_(?:minimum_required|policy|parse_arguments|print_\w+|\w+_check_state)"
-)
-_TARGET_LISTS = (
-    r"(?:cuda_|hip_)?add_(?:library|executable)|(?:target_)?link_(?:libraries|directories)"
-    r"|(?:cuda_|target_)?include_directories|target_(?:sources|precompile_headers|compile_features)"
-    r"|(?:add|target)_(?:compile_definitions|compile_options|link_options)|add_definitions"
-)
-_CHECKS = (
-    r"check_\w+_(?:exists|compiles|runs|flag)|check_include_file(?:s|_cxx)?|try_(?:compile|run)"
-)
 
 
 def with_references(text: str) -> str:
@@ -89,11 +77,12 @@ def meanings_of(command: Command) -> list[Meaning]:
 
 
 @lru_cache(maxsize=8192)
-def _reader_of(command: str) -> Callable[[str, list[str]], Iterable[Meaning]]:
-    return next((read for name, read in _COMMANDS if name.fullmatch(command)), _call)
+def _reader_of(command: str) -> _Reader:
+    by_family = (read for name, read in _FAMILIES.items() if re.fullmatch(name, command))
+    return _COMMANDS.get(command) or next(by_family, _call)
 
 
-def _all(role: Role) -> Callable[[str, list[str]], list[Meaning]]:
+def _all(role: Role) -> _Reader:
     return lambda _, values: [Meaning(role)] * len(values)
 
 
@@ -263,30 +252,48 @@ def _call(name: str, values: list[str]) -> Iterator[Meaning]:
             yield Meaning(Role.STORED, variable, target, keyword=keyword)
 
 
-_COMMANDS = [
-    (regex(name), read)
-    for name, read in {
+# A project may give its own functions names that start like CMake's, so each is spelled out.
+_COMMANDS: dict[str, _Reader] = {
+    name: read
+    for names, read in {
         "set": _set,
-        "list|string": _list_or_string,
+        "list string": _list_or_string,
         "blt_list_append": _blt_append,
         "foreach": _foreach,
-        "if|elseif|while": _test,
-        "find_(?:library|path|file)": _find,
-        "(?:cuda_)?find_library_local_first(?:_with_path_ext)?": _find_cuda_library,
-        "find_(?:package|dependency)": _find_package,
+        "if elseif while": _test,
+        "find_library find_path find_file": _find,
+        "find_library_local_first cuda_find_library_local_first": _find_cuda_library,
+        "cuda_find_library_local_first_with_path_ext": _find_cuda_library,
+        "find_package find_dependency": _find_package,
         "find_package_handle_standard_args": _check_variables,
-        _TARGET_LISTS: _target_list,
-        r"set_(?:\w+_properties|property)": _properties,
+        "add_library cuda_add_library hip_add_library": _target_list,
+        "add_executable cuda_add_executable hip_add_executable": _target_list,
+        "link_libraries link_directories include_directories": _target_list,
+        "cuda_include_directories add_definitions add_compile_definitions": _target_list,
+        "add_compile_options add_link_options target_link_options": _target_list,
+        "target_link_libraries target_link_directories target_include_directories": _target_list,
+        "target_compile_definitions target_compile_options target_compile_features": _target_list,
+        "target_sources target_precompile_headers": _target_list,
+        "set_property set_target_properties": _properties,
         "file": _file,
-        "add_custom_(?:command|target)|execute_process": _command_line,
-        _CHECKS: _all(Role.PROBED),
-        "pkg_(?:check_modules|search_module|get_variable)": _all(Role.PACKAGE),
-        "message|find_package_message|add_feature_info": _all(Role.PRINTED),
-        "option|cmake_dependent_option": _all(Role.PRINTED),
+        "add_custom_command add_custom_target execute_process": _command_line,
+        "try_compile try_run": _all(Role.PROBED),
+        "check_include_file check_include_files check_include_file_cxx": _all(Role.PROBED),
+        "pkg_check_modules pkg_search_module pkg_get_variable": _all(Role.PACKAGE),
+        "message find_package_message add_feature_info": _all(Role.PRINTED),
+        "option cmake_dependent_option": _all(Role.PRINTED),
         "install": _all(Role.PACKAGED),
         "configure_file": _all(Role.COPIED),
-        r"get_(?:\w*property|filename_component)|cmake_path": _all(Role.QUERIED),
-        "find_cuda_helper_libs": _all(Role.QUERIED),
-        _INERT: _all(Role.NAME),
+        "get_filename_component cmake_path find_cuda_helper_libs": _all(Role.QUERIED),
+        "else endif endforeach endwhile endfunction endmacro endblock": _all(Role.NAME),
+        "unset mark_as_advanced project include add_subdirectory": _all(Role.NAME),
+        "cmake_minimum_required cmake_policy cmake_parse_arguments": _all(Role.NAME),
     }.items()
-]
+    for name in names.split()
+}
+_FAMILIES: dict[str, _Reader] = {
+    r"set_\w+_properties": _properties,
+    r"check_\w+_(?:exists|compiles|runs|flag)": _all(Role.PROBED),
+    r"get_\w*property": _all(Role.QUERIED),
+    r"cmake_(?:print_\w+|\w+_check_state)": _all(Role.NAME),
+}

@@ -55,9 +55,12 @@ _FORMS = [
         (r"(?:(?<![\w.@-])(?<!::)|(?<=\blib))nvToolsExt(?![\w-]|\.\w|::)", Form.NAME),
     ]
 ]
+_BARE = {f" {LIBRARY}{end}" for end in " \n)"}
 
 
 def form_at(text: str, offset: int) -> Form:
+    if text[offset - 1 : offset + len(LIBRARY) + 1] in _BARE:  # This spares compiling the patterns.
+        return Form.NAME
     return next((form for pattern, form in _FORMS if pattern.match(text, offset)), Form.OWN)
 
 
