@@ -7,7 +7,7 @@ from codemods.analysis.nvtx.mentions import Mention, Mentions
 from codemods.analysis.nvtx.names import LEGACY, LIBRARY, Form, form_at
 from codemods.build.files import Build
 from codemods.build.flow import Flow
-from codemods.build.model import Item, Role
+from codemods.build.model import OPEN, Item, Role
 from codemods.model.languages import CMAKE, CPP, TEXT
 from codemods.model.regex import regex
 from codemods.model.tree import Tree
@@ -65,12 +65,14 @@ class DerivedNames:
         word = item.word
         if _may_be_in_loop(item) and self._has_computed_macro:
             return True
-        if item.role in _NAMING and item.route[1:] and item.text != item.route[0].text:
+        is_longer = item.role in _NAMING and item.route[1:] and item.text != item.route[0].text
+        if is_longer and OPEN not in item.text:
             return item.text != _MIGRATED_VARIABLE and item.text.removeprefix("-D") in self._names
-        # What `string(TOUPPER)` and a lookup from elsewhere make of the name is not followed.
+        # The name is not known if another variable, `string(TOUPPER)` or a lookup from elsewhere
+        # has a part in making it.
         is_converted = word.command == "string" and item.role is Role.NAME
         is_outside = item.role is Role.PROBED and bool(word.keyword or "#" in word.variable)
-        if not is_converted and not is_outside:
+        if not (is_longer or is_converted or is_outside):
             return False
         return self._has_own_name(self._flow.files.related(word.source))
 
