@@ -67,6 +67,13 @@ def statement_at(source: Source, offset: int) -> Statement | None:
     return statements[index] if index >= 0 and offset < statements[index].end else None
 
 
+def word_at(source: Source, start: int, end: int) -> Word | None:
+    """The innermost word that overlaps the end of a span."""
+    statement = statement_at(source, start)
+    words = (w for w in statement.words if w.start < end and start < w.end) if statement else ()
+    return max(words, key=lambda word: (word.start, -word.end), default=None)
+
+
 def words_with(source: Source, pattern: Regex) -> Iterator[Word]:
     """The words that hold the pattern as they are written."""
     for statement in statements_with(source, pattern):

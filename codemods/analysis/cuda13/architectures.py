@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
+from codemods.build.readers import word_at
 from codemods.model import languages
 from codemods.model.errors import Unreadable
 from codemods.model.regex import regex
@@ -18,7 +19,6 @@ from .build_guards import is_chosen_inline, is_exposed
 from .python_builds import is_exposed_in_python, script_code_of
 from .search import may_hold_architecture
 from .spellings import KEY, Spelling, follows_key, spellings_in
-from .variants import word_at
 
 MODELLED = (languages.CMAKE, *languages.WORD_LANGUAGES)
 _PASSIVE = (Role.TESTED, Role.MATCHED, Role.FILTERED, Role.PRINTED, Role.PROBED, Role.NAME)

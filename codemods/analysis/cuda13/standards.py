@@ -7,6 +7,7 @@ from typing import NamedTuple
 from codemods.build.conditions import may_apply_to
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
+from codemods.build.readers import word_at
 from codemods.model import languages
 from codemods.model.errors import Unreadable
 from codemods.model.regex import regex
@@ -18,7 +19,7 @@ from .build_guards import is_chosen_inline, is_exposed
 from .cccl import Cccl
 from .python_builds import is_exposed_in_python
 from .survivors import Survivors
-from .variants import Variant, word_at
+from .variants import Variant
 
 _YEAR = r"(?:98|03|11|14|0x|1y)(?![\w.])"
 _CANDIDATE = regex(rf"{_YEAR}(?:(?<=\+\+..)|(?<![\w.$/-]..))")

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from codemods.build.model import Word
-from codemods.build.readers import statement_at
 from codemods.model.source import Source
 
 
@@ -26,10 +24,3 @@ def applied(variants: Iterable[Variant], source: Source, start: int, end: int) -
         pieces += [source.text[start : variant.start], variant.on_13]
         start = variant.end
     return "".join([*pieces, source.text[start:end]])
-
-
-def word_at(source: Source, start: int, end: int) -> Word | None:
-    """The innermost word that overlaps the end of a span."""
-    statement = statement_at(source, start)
-    words = (w for w in statement.words if w.start < end and start < w.end) if statement else ()
-    return max(words, key=lambda word: (word.start, -word.end), default=None)

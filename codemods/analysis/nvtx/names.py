@@ -11,6 +11,7 @@ from codemods.model.source import Source
 LEGACY = regex(r"(?i)nvtoolsext(?<!nvtx3[/\\]nvtoolsext)(?!_path)")
 LIBRARY = "nvToolsExt"
 INTEROP = "nvtx3interop"
+CMAKE_VARIABLE = "CUDA_nvToolsExt_LIBRARY"  # CMake's own modules put the library in it.
 NAMES_INTEROP = regex(r"nvtx3_?interop")
 API_FUNCTION = (
     r"nvtx(?:Domain)?(?:Range(?:Push|Start)(?:A|W|Ex)|Range(?:Pop|End)|Mark(?:A|W|Ex)|Destroy"

@@ -3,7 +3,7 @@
 from functools import cache
 
 from codemods.analysis.nvtx.mentions import Mention, is_cmake_module
-from codemods.analysis.nvtx.names import LEGACY, Form
+from codemods.analysis.nvtx.names import CMAKE_VARIABLE, LEGACY, Form
 from codemods.analysis.nvtx.search_paths import SearchPaths
 from codemods.analysis.nvtx.usage import Usage
 from codemods.build.conditions import Platform, platforms_of
@@ -14,7 +14,6 @@ from codemods.model.languages import CMAKE
 from codemods.model.regex import regex
 from codemods.model.tree import Tree
 
-_VARIABLE = "CUDA_nvToolsExt_LIBRARY"
 _IN_OTHER_FOLDER = regex(r"(?i)/(?![\w.-]*(?:inc|cuda|nv[tc]|\.\.))[\w.-]+/nvToolsExt\w*\.h$")
 
 
@@ -27,7 +26,7 @@ class OwnCopies:
     def explains(self, mention: Mention) -> str | None:
         word, form = mention.word, mention.form
         if form is Form.VARIABLE:
-            setters = self._flow.setters(word, _VARIABLE)
+            setters = self._flow.setters(word, CMAKE_VARIABLE)
             return "a variable that the project sets itself" if any(map(_is_own, setters)) else None
         if form in (Form.TARGET, Form.NAME) and self._is_own_target(word):
             return "a target that the project defines itself"

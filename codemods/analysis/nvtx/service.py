@@ -16,7 +16,7 @@ from codemods.build.files import Build
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role, Word
 from codemods.build.naming import LINKED_SUFFIXES
-from codemods.build.readers import statement_at
+from codemods.build.readers import word_at
 from codemods.build.targets import Reach, Targets
 from codemods.model.change import Group
 from codemods.model.languages import CPP, FORTRAN, is_compiled, language_of
@@ -234,10 +234,5 @@ def _names_symbol(source: Source) -> bool:
     if not re.search("nvtx[A-Z]", text) or re.search(r"#\s*include\W+(?:nvtx3/)?nvToolsExt", text):
         return False
     lines = re.finditer(rf"(?m)^(?!\s*(?:#|dnl|//)).*{API_FUNCTION}", text)
-    return not all(_is_printed(source, line.end() - 1) for line in lines)
-
-
-def _is_printed(source: Source, offset: int) -> bool:
-    statement = statement_at(source, offset)
-    words = statement.words if statement else ()
-    return any(word.start <= offset < word.end and word.role is Role.PRINTED for word in words)
+    words = (word_at(source, line.end() - 1, line.end()) for line in lines)
+    return any(not word or word.role is not Role.PRINTED for word in words)

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.cuda13.variants import Variant, word_at
+from codemods.analysis.cuda13.variants import Variant
 from codemods.build.flow import Flow
 from codemods.build.model import Statement, Word
-from codemods.build.readers import statements_of
+from codemods.build.readers import statements_of, word_at
 from codemods.model.change import Edit
 from codemods.model.languages import AUTOCONF
 from codemods.syntax import shell
-from codemods.syntax.shell import is_in_here_document
 
 from ._compiler import Compiler
 
@@ -68,7 +67,7 @@ def write_shell(flow: Flow, variants: list[Variant]) -> Iterator[tuple[Variant, 
     defined: list[tuple[Statement, list[Edit]]] = []
     for variant, word in _with_words(variants).items():
         statement, quotes = word.statement, _requoting(variant, word.statement)
-        if quotes is None or is_in_here_document(source, variant.start):
+        if quotes is None or shell.is_in_here_document(source, variant.start):
             continue
         definition = next((e for s, e in defined if _runs_before(s, statement)), None)
         if definition is None:

@@ -9,6 +9,7 @@ from codemods.analysis.nvtx.usage import Want
 from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Item, Role, Statement, Word, reference
 from codemods.model.languages import CMAKE, CPP, language_of
+from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.lists import remove_element
 
@@ -90,8 +91,12 @@ def _is_tested_by_template(tree: Tree, variable: str) -> bool:
     """Whether `configure_file` may turn the variable into a macro or a value in the code."""
     name = re.escape(variable)
     use = re.compile(rf"cmakedefine(?:01)?\s+{name}\b|@{name}@|\$\{{{name}\}}")
+    return any(use.search(source.text) for source in tree.shared(_code_templates))
+
+
+def _code_templates(tree: Tree) -> list[Source]:
     paths = (p for p in tree.paths if p.endswith((".in", ".cmake")) and language_of(p) == CPP)
-    return any(use.search(source.text) for source in map(tree.read, paths) if source)
+    return list(filter(None, map(tree.read, paths)))
 
 
 def _is_announcement(readers: tuple[Word, ...]) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import cache, cached_property
 
 from codemods.analysis.nvtx.mentions import Mention, Mentions
-from codemods.analysis.nvtx.names import LEGACY, LIBRARY, Form, form_at
+from codemods.analysis.nvtx.names import CMAKE_VARIABLE, LEGACY, LIBRARY, Form, form_at
 from codemods.build.files import Build
 from codemods.build.flow import Flow
 from codemods.build.model import OPEN, Item, Role
@@ -20,8 +20,6 @@ _COMPLETES_NAME = r"(?:CUDA::|/lib)\$\{"
 _LOOP = regex(r"(?i)\s*for(?:each)?\b")
 _TESTED_MACRO = regex(r"#\s*(?:el)?if.*?\b(\w+_(?i:nvtoolsext)\w*)")
 _NAMING = (Role.NAME, Role.TARGET, Role.DEFINITION)
-# The readers of this one have mentions of their own, and stop relying on it.
-_MIGRATED_VARIABLE = "CUDA_nvToolsExt_LIBRARY"
 _ALSO_HEADER = (
     "CUDA 12.9 removed both the library and the header that are named after this; give each a "
     "lookup of its own, for nvToolsExt or nvtx3interop, and for nvtx3/nvToolsExt.h"
@@ -67,7 +65,8 @@ class DerivedNames:
             return True
         is_longer = item.role in _NAMING and item.route[1:] and item.text != item.route[0].text
         if is_longer and OPEN not in item.text:
-            return item.text != _MIGRATED_VARIABLE and item.text.removeprefix("-D") in self._names
+            # The readers of CMake's variable have mentions of their own, and stop relying on it.
+            return item.text != CMAKE_VARIABLE and item.text.removeprefix("-D") in self._names
         # The name is not known if another variable, `string(TOUPPER)` or a lookup from elsewhere
         # has a part in making it.
         is_converted = word.command == "string" and item.role is Role.NAME

@@ -24,6 +24,7 @@ _FOR_WINDOWS_H = regex(r"#[ \t]*define[ \t]+(NOMINMAX|NOGDI|WIN32_LEAN_AND_MEAN)
 PATH_MAX = (
     "#ifdef __linux__\n#include <linux/limits.h> /* In strict C, NVTX3 lacks PATH_MAX. */\n#endif\n"
 )
+# It starts with a literal, which `re` finds many times sooner than a choice.
 _MIN_OR_MAX = regex(r"::m(?:(?<=std::m)|(?<=>::m))(?:in|ax)\s*\(")
 _KNOWS_WINDOWS = regex(r"Windows\.h|windows\.h|NOMINMAX")
 _FOR_ROCM = regex(

@@ -4,7 +4,7 @@ import re
 
 from codemods.analysis.cmake_project import DL_LIBS, CMakeProject
 from codemods.analysis.nvtx.mentions import Mention, mentions_in
-from codemods.analysis.nvtx.names import Form, form_at, names_legacy
+from codemods.analysis.nvtx.names import CMAKE_VARIABLE, Form, form_at, names_legacy
 from codemods.analysis.nvtx.service import Need, Service
 from codemods.analysis.nvtx.usage import Want
 from codemods.build.conditions import Platform, platforms_of
@@ -197,7 +197,7 @@ class Libraries:
                 return None
             dl = self.dl_beside(word, items, DL_LIBS)
             if mention.form is Form.VARIABLE:
-                return Rewrite(WHERE_PRESENT, {word: [if_found("CUDA_nvToolsExt_LIBRARY"), *dl]})
+                return Rewrite(WHERE_PRESENT, {word: [if_found(CMAKE_VARIABLE), *dl]})
             variable, edit = self.choices.legacy_path(mention)
             return Rewrite(WHERE_PRESENT, {word: [if_found(variable), *dl]}, [edit])
         # An empty argument in quotes would be taken for a file.
