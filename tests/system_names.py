@@ -6,7 +6,7 @@ import subprocess
 from importlib.metadata import distribution
 from textwrap import fill
 
-from codemods.analysis.system_names import INNER
+from codemods.analysis.system_names import INNER, LOCAL
 from tests.helpers import ROOT
 
 TABLE = ROOT / "codemods" / "analysis" / "system_names.txt"
@@ -48,16 +48,17 @@ def _nvtx_headers():
         yield next(file for file in files if file.match("include/nvtx3/nvToolsExt.h")).locate()
 
 
-def inner_macros():
-    """The macros that only NVTX3's inline code defines."""
-    macros = set()
+def inner_declarations():
+    """The macros and the other names that only NVTX3's inline code has."""
+    macros, others = set(), set()
     for header in _nvtx_headers():
-        full, bare = (
-            set(re.findall(r"#define (NVTX_\w+)", _gcc(f'#include "{header}"\n', *flags).stdout))
-            for flags in (("-E", "-dM"), ("-E", "-dM", "-DNVTX_NO_IMPL"))
-        )
-        macros |= full - bare
-    return sorted(macros)
+        include = f'#include "{header}"\n'
+        full, bare = names_in(include), names_in(f"#define NVTX_NO_IMPL\n{include}")
+        macros |= full[0] - bare[0]
+        others |= full[1] - bare[1]
+    # No project has a name that ends in NVTX3's version, and there are hundreds of those.
+    own = re.compile(r"(?i)nvtx\w*(?<!_v3)")
+    return [sorted(filter(own.fullmatch, names)) for names in (macros, others)]
 
 
 def inner_names():
@@ -86,12 +87,11 @@ def table():
 
 
 def main():
+    paragraphs = table() | {INNER: inner_declarations(), LOCAL: [[], inner_names()]}
     blocks = [
         fill(" ".join([header, *(f"#{name}" for name in macros), *others]), 100)
-        for header, (macros, others) in table().items()
+        for header, (macros, others) in paragraphs.items()
     ]
-    own = [INNER, *(f"#{name}" for name in inner_macros()), *inner_names()]
-    blocks.append(fill(" ".join(own), 100))
     TABLE.write_text("\n\n".join(blocks) + "\n")
 
 

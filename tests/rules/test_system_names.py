@@ -2,7 +2,7 @@
 
 import pytest
 
-from codemods.analysis.system_names import clashes_in
+from codemods.analysis.clashes import clashes_in
 from codemods.engine.project import Project
 from codemods.engine.tree import DiskTree
 from codemods.model.options import Options
@@ -51,6 +51,35 @@ DECLARATIONS = [
     "enum Mode {\n  first,\n  /* the second */ write\n};",
     "template <int F_OK> int f() { return F_OK; }",
     "enum { NVTX_BUFSIZE = 64 };",
+    "struct nvtxGlobals_t { int depth; };",
+    "#include <stdlib.h>\n#define getenv(name) use_the_settings",
+    "#define path(name) name",
+    "#define \\\n  close(x) 0",
+    "#include <string.h>\n#pragma GCC poison strcpy getenv",
+    "#pragma GCC poison goto_ old_api",
+    "int f() {\n  goto R_OK;\nR_OK:\n  return 0;\n}",
+    "int f() {\n  goto close;\nclose:\n  return 0;\n}",
+    "int pair[2];\nauto [first, link] = pair;",
+    "int pair[2];\nvoid f() { auto [R_OK, second] = pair; }",
+    "int pair[2];\nint f(int index) { auto [first, link] = pair; return pair[index]; }",
+    "#define DECLARE(type, name) extern type name\nDECLARE(int, link);",
+    "#define DECLARE(type, name) extern type my_##name\nDECLARE(int, link);",
+    "#define declare(name) int name;\ndeclare(link)",
+    "#define FIELD(name) int name;\nstruct S {\n  FIELD(link)\n};",
+    "#define GLOBALS int link; int count;\nGLOBALS",
+    "#define MEMBERS int link; int count;\nstruct S { MEMBERS };",
+    "#define MODES read, write\nenum Mode { MODES };",
+    "#define MODES(X) X(read) X(write)\n#define ITEM(name) name,\nenum Mode { MODES(ITEM) };",
+    "#define MODES(X) X(read) X(write)\n#define ITEM(name) name,\nenum class M { MODES(ITEM) };",
+    "#define MODES(X) X(read) X(write)\n#define TEXT(name) #name,\nconst char* a[] = {MODES(TEXT)};",
+    "#define A(X) \\\n  X(1, F_OK) \\\n  X(2, other)\n#define ALL(X) A(X)\n"
+    "#define ITEM(value, name) name = value,\nstruct S { enum { ALL(ITEM) }; };",
+    "#define MODES \\\n  X(read) \\\n  X(write)\n#define X(name) #name,\n"
+    "const char* names[] = {MODES};\n#undef X\n#define X(name) name,\nenum Mode { MODES };",
+    '#define MODE(name) name,\nenum Mode {\n#include "calls.def"\n};',
+    '#define MODE(name) k_##name,\nenum Mode {\n#include "calls.def"\n};',
+    'enum Mode {\n#include "names.def"\n};',
+    'enum class Mode {\n#include "names.def"\n};',
 ]
 
 
@@ -58,8 +87,9 @@ DECLARATIONS = [
 def test_a_clash_is_found_when_the_compiler_sees_one(code, tmp_path, cuda_13):
     own, nvtx = '#include "own.h"\n', "#include <nvtx3/nvToolsExt.h>\n"
     units = {"main.cc": own, "first.cc": nvtx + own, "last.cc": own + nvtx}
-    write(tmp_path, {"own.h": code + "\n", **units})
-    compile_ = ["g++", "-fsyntax-only", f"-I{cuda_13}/include"]
+    lists = {"calls.def": "MODE(read)\nMODE(write)\n", "names.def": "read,\nwrite\n"}
+    write(tmp_path, {"own.h": code + "\n", **units, **lists})
+    compile_ = ["g++", "-std=c++17", "-fsyntax-only", f"-I{cuda_13}/include"]
     run(*compile_, "main.cc", cwd=tmp_path)
     breaks = run(*compile_, "first.cc", "last.cc", cwd=tmp_path, check=False).returncode
 
@@ -69,4 +99,4 @@ def test_a_clash_is_found_when_the_compiler_sees_one(code, tmp_path, cuda_13):
 
 def test_the_table_covers_the_headers_that_nvtx3_includes():
     blocks = system_names.TABLE.read_text().split("\n\n")
-    assert [block.split()[0] for block in blocks[:-1]] == system_names.system_headers()
+    assert [block.split()[0] for block in blocks[:-2]] == system_names.system_headers()

@@ -2,7 +2,8 @@
 
 from functools import cache, cached_property
 
-from codemods.analysis.system_names import Clash, clashes_in
+from codemods.analysis.clashes import clashes_in
+from codemods.analysis.own_names import Clash
 from codemods.analysis.toolkit import is_v3, legacy_name
 from codemods.model.languages import is_header
 from codemods.model.source import Source

@@ -3,6 +3,7 @@
 import re
 from functools import cache, cached_property
 
+from codemods.analysis.nvtx.graph import LikelyGraph
 from codemods.build.conditions import may_apply_to
 from codemods.build.files import folder_of
 from codemods.build.flow import Flow
@@ -11,6 +12,7 @@ from codemods.build.targets import Targets
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+from codemods.syntax.cpp.graph import Node
 
 # Before CUDA 12.9 it needs POSIX's names, which strict C hides, and C99's comments.
 _STRICT_C = regex(r"^c[89]9$|-std=(?:c\d\w|iso9899:\w+)$|-ansi$|EXTENSIONS=(?i:OFF|NO|FALSE|0)$")
@@ -29,6 +31,7 @@ _NEEDLES = {
     ),
     "CXX": (*_WARNINGS["CXX"].pattern.split("|"), "++98", "++03"),
 }
+_DIAGNOSTIC = regex(r"diagnostic\s+(error|warning)\s+\W+(-W[\w-]+)")
 _FEATURE_MACRO = r"_(?:POSIX_C|GNU|XOPEN|DEFAULT)_SOURCE"
 _WARNINGS_ARE_ERRORS = regex(r"-Werror(?!=)|pedantic-errors|WARNING_AS_ERROR|werror=true")
 
@@ -43,10 +46,24 @@ class Dialects:
 
     def option_against(self, unit: Source) -> str | None:
         """An option that the unit may be compiled with, and that NVTX3's code fails under."""
+        if pragma := self._pragma_against(unit):
+            return pragma
         for item in (each for each in self._fatal(_language(unit)) if self._reaches(each, unit)):
-            if _is_error(item) or any(self._reaches(e, unit) for e in self._warnings_as_errors):
+            if _is_error(item) or self._has_werror(unit):
                 return "C90" if "EXTENSIONS" in item.text else item.text
         return None
+
+    def _pragma_against(self, unit: Source) -> str | None:
+        graph = self._tree.shared(LikelyGraph)
+        files = graph.members(graph.subset(graph.reach(unit), _raised_in, _raised_in))
+        for level, warning in (each for file in files for each in _raised_in(file)):
+            is_drawn = _WARNINGS[_language(unit)].search(warning)
+            if is_drawn and (level == "error" or self._has_werror(unit)):
+                return warning
+        return None
+
+    def _has_werror(self, unit: Source) -> bool:
+        return any(self._reaches(item, unit) for item in self._warnings_as_errors)
 
     def _may_be_fatal(self, language: str) -> list[Item]:
         items = (item for item in self._items(language) if not _only_hides_posix(item))
@@ -107,6 +124,15 @@ class Dialects:
         return [
             item for word in words for item in self._flow.uses(word) if item.role is Role.DIALECT
         ]
+
+
+def _raised_in(file: Node) -> list[tuple[str, str]]:
+    """The warnings that the file's pragmas turn on, each after its level."""
+    return [] if isinstance(file, str) else file.derive(_raised)
+
+
+def _raised(source: Source) -> list[tuple[str, str]]:
+    return _DIAGNOSTIC.findall(source.text) if "diagnostic" in source.text else []
 
 
 def _is_error(item: Item) -> bool:

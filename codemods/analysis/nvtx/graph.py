@@ -126,11 +126,6 @@ class LikelyGraph(IncludeGraph):
             self._target(node, path, delimiter) for delimiter, path in node.derive(_includes_in)
         ]
 
-    def _target(self, source: Source, spelled: str, delimiter: str) -> Node:
-        path = self.resolve(source.path, spelled, delimiter)
-        header = self.tree.read(path) if path else None
-        return header if header and header.language == CPP else spelled
-
     def may_nest(self, path: str, headers: Collection[str]) -> bool:
         """Whether an open brace or a macro for a namespace comes before an include of a header."""
         source = self.tree.read(path)

@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
+from codemods.analysis.clashes import clashes_in
 from codemods.analysis.nvtx.callers import Callers
 from codemods.analysis.nvtx.dialects import Dialects
 from codemods.analysis.nvtx.graph import LikelyGraph
 from codemods.analysis.nvtx.names import API_FUNCTION, is_part_of_nvtx
-from codemods.analysis.system_names import clashes_in, header_with
+from codemods.analysis.system_names import header_with
 from codemods.build.conditions import Platform, platforms_of
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role

@@ -8,7 +8,7 @@ from codemods.analysis.nvtx.usage import Want
 from codemods.build.flow import Flow
 from codemods.build.model import REFERENCE, Item, Role
 from codemods.model import languages
-from codemods.model.regex import Regex, regex
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import closing
 from codemods.syntax.shell import code_of
@@ -60,7 +60,7 @@ class Lookups:
         roles = {item.role for item in items}
         if Role.COPIED in roles and roles <= {Role.COPIED, Role.TESTED}:
             return Problem(_COPIED, blocks=False)
-        if any(_is_compared(item, _PART_OF_NAME) for item in items):
+        if any(_matches_part(text, item) for item in items for text in _compared_with(item)):
             return Problem("a test looks for a part of this name, and must accept nvtx3interop too")
         if Role.PACKAGE in roles:
             return Problem(_PROBLEMS[Role.PACKAGE])
@@ -188,7 +188,8 @@ def _is_only_linked(mention: Mention, items: list[Item]) -> bool:
         Role.MATCHED,
         *[Role.UNKNOWN, Role.ARGUMENT, Role.QUERIED, Role.FILTERED, *NO_PLACE_FOR_FLAG] * is_flag,
     )
-    return all(item.role in indifferent and not _is_compared(item, LEGACY) for item in others)
+    is_compared = any(LEGACY.search(text) for item in others for text in _compared_with(item))
+    return not is_compared and all(item.role in indifferent for item in others)
 
 
 def _is_unrelated_probe(item: Item) -> bool:
@@ -198,11 +199,20 @@ def _is_unrelated_probe(item: Item) -> bool:
     return item.role is Role.PROBED and not is_near
 
 
-def _is_compared(item: Item, pattern: Regex) -> bool:
+def _compared_with(item: Item) -> list[str]:
     """The shell's `test` and `[[` both compare words and test files."""
     words = item.word.statement.words
     compares = any(word.text in ("=", "==", "!=", "=~") for word in words)
     if item.role is not Role.MATCHED and not (item.role is Role.TESTED and compares):
-        return False
+        return []
     others = (word for word in words if word not in item.route and word.role is item.role)
-    return any(pattern.search(REFERENCE.sub("", word.text)) for word in others)
+    return [REFERENCE.sub("", word.text) for word in others]
+
+
+def _matches_part(pattern: str, item: Item) -> bool:
+    """Whether the pattern fits the item only thanks to a part of the library's name."""
+    pieces = [piece for piece in re.split(r"\.?[%*]|[$^]", pattern) if piece]
+    without = item.text.replace(LIBRARY, "dl")
+    fits = all(piece in item.text for piece in pieces)
+    needs_name = any(piece[1:] and piece not in without for piece in pieces)
+    return bool(_PART_OF_NAME.search(pattern)) or (fits and needs_name and LIBRARY not in pattern)

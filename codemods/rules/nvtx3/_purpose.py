@@ -3,7 +3,7 @@
 import re
 
 from codemods.analysis.nvtx.mentions import Mention
-from codemods.analysis.nvtx.names import LEGACY, Form
+from codemods.analysis.nvtx.names import LEGACY, LIBRARY, Form
 from codemods.build.model import Item, Role
 from codemods.model import languages
 from codemods.model.regex import regex
@@ -82,7 +82,10 @@ def _is_copied_by_build(item: Item) -> bool:
     if word.source.language == languages.MAKE:
         return not re.search(r"install|dist|pack|stage|deploy|release|bundle|wheel", word.target)
     if word.source.language == languages.SHELL:
-        return bool(re.search(r"\s-o\s", word.source.text)) and "-lnvToolsExt" in word.source.text
+        # The copy may get another name, under which the script then links it.
+        copies = re.findall(r"\blib([\w-]+)\.", " ".join(w.text for w in word.statement.words))
+        is_linked = any(f"-l{name}" in word.source.text for name in (LIBRARY, *copies))
+        return is_linked and bool(re.search(r"\s-o\s", word.source.text))
     return True
 
 

@@ -14,8 +14,8 @@ Example:
 from collections import defaultdict
 from collections.abc import Iterator
 
+from codemods.analysis.clashes import clashes_in
 from codemods.analysis.moves.table import key_of
-from codemods.analysis.system_names import clashes_in
 from codemods.analysis.tvm.checkout import Checkout
 from codemods.analysis.tvm.migration import migrated_files
 from codemods.model.change import Finding

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
-from codemods.model.languages import CPP, may_be_cpp
+from codemods.model.languages import CPP, TEXT, may_be_cpp
 from codemods.model.prefixes import nearest
 from codemods.model.regex import Regex
 from codemods.model.source import Source
@@ -149,9 +149,15 @@ class IncludeGraph:
         return min(sorted(nearest(fitting, folder + "/")), key=len, default=None)
 
     def target(self, source: Source, include: Include) -> Node:
-        path = self.resolve(source.path, include.path, include.delimiter)
-        header = self.tree.read(path) if path else None
-        return header if header and header.language == CPP else include.path
+        return self._target(source, include.path, include.delimiter)
+
+    def _target(self, source: Source, spelled: str, delimiter: str) -> Node:
+        """A list such as `modes.def` shows no language of its own, but its includer does."""
+        path = self.resolve(source.path, spelled, delimiter)
+        if not (header := self.tree.read(path) if path else None):
+            return spelled
+        is_code = header.language == CPP or (header.language == TEXT and "." in spelled[-5:])
+        return header if is_code else spelled
 
     def edges(self, source: Source) -> list[tuple[Include, Node]]:
         if source not in self._edges:

@@ -39,7 +39,7 @@ def macro_at(source: Source, offset: int) -> Macro | None:
 
 
 def _names_after_define(source: Source) -> set[str]:
-    return set(re.findall(r"define(?=\s+(\w+))", source.text))
+    return set(re.findall(r"define(?=[\s\\]+(\w+))", source.text))
 
 
 def definitions_in(source: Source, name: str) -> list[Macro]:
