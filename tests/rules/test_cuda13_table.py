@@ -2,7 +2,13 @@
 
 import re
 
-from codemods.analysis.cuda13.table import OLD_BATCH_ARGUMENTS, REMOVALS, Kind, is_dropped
+from codemods.analysis.cuda13.table import (
+    ARCHITECTURE_PARAMETERS,
+    OLD_BATCH_ARGUMENTS,
+    REMOVALS,
+    Kind,
+    is_dropped,
+)
 from tests.helpers import migrate, run, write
 from tests.toolkits import target_folder
 
@@ -23,7 +29,13 @@ extern Any given;
 extern size_t* count;
 """
 OPTIONAL_HEADERS = [
-    *("thrust/optional.h", "thrust/limits.h", "thrust/future.h", "thrust/async/copy.h"),
+    *(
+        "thrust/event.h",
+        "thrust/optional.h",
+        "thrust/limits.h",
+        "thrust/future.h",
+        "thrust/async/copy.h",
+    ),
     *(
         "cub/grid/grid_barrier.cuh",
         "cub/host/mutex.cuh",
@@ -93,6 +105,28 @@ def test_each_successor_compiles_on_both(real_toolkits, tmp_path):
     write(tmp_path, {"a.cu": program(mendable)})
     assert migrate(tmp_path, "--select", "cuda13").findings == []
     assert [rejected(tmp_path, each) for each in real_toolkits.values()] == [set(), set()]
+
+
+def test_each_class_loses_its_architecture(real_toolkits, tmp_path):
+    lines = ["#include <cub/cub.cuh>", "#include <cub/block/block_shuffle.cuh>"]
+    for name, index in ARCHITECTURE_PARAMETERS.items():
+        header = next((target_folder("12.8") / "include/cub").rglob(f"{file_stem(name)}.cuh"))
+        code = re.sub("//.*", "", header.read_text())
+        listed = re.search(rf"template <([^;{{}}]*?)>\s*(?:class|struct) {name}\b", code)[1]
+        parameters = re.sub(r"\([^()]*\)|<[^<>]*>", "", listed).split(",")[: index + 1]
+        assert "PTX_ARCH" in parameters[-1]
+        kinds = (each.split()[0] for each in parameters)
+        values = {"typename": "int", "int": "32", "bool": "true", "cudaSharedMemConfig": "{}(0)"}
+        arguments = (values.get(kind, "cub::{}(0)").format(kind) for kind in kinds)
+        lines += [f'#line 1 "{name}"', f"cub::{name}<{', '.join(arguments)}>* a{name};"]
+    write(tmp_path, {"a.cu": "\n".join(lines) + "\n"})
+    assert rejected(tmp_path, real_toolkits["13.0"]) == set(ARCHITECTURE_PARAMETERS)
+    assert migrate(tmp_path, "--select", "cuda13").findings == []
+    assert [rejected(tmp_path, each) for each in real_toolkits.values()] == [set(), set()]
+
+
+def file_stem(name):
+    return re.sub("(?<=.)(?=[A-Z])", "_", name.removesuffix("Match")).lower()
 
 
 def test_each_header_is_only_in_12_8(real_toolkits):

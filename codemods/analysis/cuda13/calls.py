@@ -2,7 +2,7 @@
 
 import re
 
-from codemods.syntax.cpp.lexer import code_of
+from codemods.syntax.cpp.lexer import code_of, flatten
 
 from .declarations import Declarations, names_in
 from .table import OLD_BATCH_ARGUMENTS, RUNTIME
@@ -18,7 +18,7 @@ def is_old_form(uses: Uses, use: Use) -> bool:
     if batch or not removal.parameters:
         return batch in (None, len(arguments))
     texts = [use.source.derive(code_of)[start:end] for start, end in arguments]
-    if any("__VA_ARGS__" in text or text.endswith("...") for text in texts):
+    if has_unknown_count(uses, use):
         return True
     if not removal.fewest <= len(texts) <= len(removal.parameters):
         return False
@@ -28,10 +28,24 @@ def is_old_form(uses: Uses, use: Use) -> bool:
     return "Location(" not in removal.new or not _is_location(uses, use, given["device"])
 
 
+def has_unknown_count(uses: Uses, use: Use) -> bool:
+    """Whether a pack, a macro or an `#if` on something else than a version adds arguments."""
+    code = use.source.derive(code_of)
+    texts = [code[start:end] for start, end in use.arguments or ()]
+    if any("#" in text for text in texts):
+        return not re.search(r"(?i)#.*(?:_ver|version|13|cuda)", "\n".join(texts))
+    for text in texts:
+        macros = uses.guards.definitions(use.source, text.partition("(")[0].strip())
+        is_list = any("," in flatten(macro.body) for _, macro in macros)
+        if is_list or "__VA_ARGS__" in text or text.endswith("..."):
+            return True
+    return False
+
+
 def _is_location(uses: Uses, use: Use, text: str) -> bool:
     """C++ has had these overloads since CUDA 12.2."""
     struct = "cudaMemLocation" if use.removal.library is RUNTIME else "CUmemLocation"
-    if "{" in text or struct in text:
+    if re.search(r"\{\s*\.|\{.*,", text, re.S) or struct in text or "LocationType" in text:
         return True
     if not uses.graph.reaches_text(use.source, re.compile(struct)):
         return False

@@ -1,23 +1,17 @@
 """Works out which device a cudaDeviceProp describes, from the calls that fill it."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
 
-from codemods.model.languages import CPP
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph
 from codemods.syntax.cpp.heads import is_lambda
 from codemods.syntax.cpp.lexer import (
-    closing,
     code_of,
-    occurrences,
     opening,
-    split_arguments,
     statement_before,
     statements_of,
     token_before,
@@ -25,53 +19,17 @@ from codemods.syntax.cpp.lexer import (
 from codemods.syntax.cpp.macros import macro_at
 from codemods.syntax.cpp.scopes import Scope
 
-from .declarations import Declarations, Declared, names_in, operand_start
-from .fields import Access, is_modified
-from .table import BY_NAME
+from .declarations import Declarations, Declared, names_in
+from .fields import Access
+from .fills import Fill, fills_between, fills_of, is_pure, plain
+from .writes import ALLOCATED, Writes
 
-_FILL = regex(r"\b(?:cuda|gpu)\w*GetDeviceProperties(?:_v2)?\s*\(")
-_PURE = regex(r"(?!.*(?:\+\+|--|[\w>\]]\s*\(|\)\s*\(|(?<![=!<>])=(?!=)))", re.S)
-_SUFFIXES = regex(r"(?:\s*\[[^\]]*\]|\s*\.\s*at\s*\([^()]*\))*")
-_ALLOCATED = regex(r"\s*=[^;]*(?:\bnew\b|alloc|make_unique|make_shared|NULL|nullptr|\{\s*\})")
-_NEVER_FILL = ("memset", "sizeof", "free", "cudaChooseDevice", "if", "assert")
+_BINDS = regex(r"=\s*&\s*\Z|&\s*\w+\s*=\s*\Z")
+_NO_SHARING = regex(r"default\s*\(\s*none")
 
 
-class Fill(NamedTuple):
-    """A call of cudaGetDeviceProperties."""
-
-    source: Source
-    start: int
-    end: int
-    object: str  # without `&` and spaces
-    device_start: int
-    device: str
-
-
-def is_pure(expression: str) -> bool:
-    return bool(_PURE.match(expression))
-
-
-def _plain(expression: str) -> str:
-    text = re.sub(r"\s|^[(&*]+|\bthis->", "", expression.strip()).removesuffix(".get()")
-    text = re.sub(r"\.at\((.*)\)$|\+(\w+)$", lambda m: f"[{m[1] or m[2]}]", text)
-    return text[: len(text) - max(0, text.count(")") - text.count("("))]
-
-
-def fills_of(source: Source) -> list[Fill]:
-    code, found = source.derive(code_of), []
-    for call in _FILL.finditer(code):
-        end = closing(code, call.end() - 1)
-        spans = split_arguments(code, call.end(), end)
-        if len(spans) == len(("struct", "device")):
-            struct, device = code[slice(*spans[0])], source.text[slice(*spans[1])]
-            found.append(Fill(source, call.start(), end + 1, _plain(struct), spans[1][0], device))
-    return found
-
-
-def _fills_between(source: Source, start: int, end: int) -> list[Fill]:
-    fills = source.derive(fills_of)
-    first, last = (bisect_left(fills, at, key=lambda fill: fill.start) for at in (start, end))
-    return fills[first:last]
+def _has_closed_region(source: Source) -> bool:
+    return bool(_NO_SHARING.search(source.text))
 
 
 def _is_loop(scope: Scope) -> bool:
@@ -82,7 +40,7 @@ def _is_loop(scope: Scope) -> bool:
 
 class Devices:
     def __init__(self, tree: Tree) -> None:
-        self._tree = tree
+        self._writes = tree.shared(Writes)
         self._graph = tree.shared(IncludeGraph)
         self._declarations = tree.shared(Declarations)
         self.fills = cache(self._fills)
@@ -99,7 +57,7 @@ class Devices:
         source, start = declared.source, declared.offset + 1
         end = declared.end or declared.scope.end
         is_given = declared.end or re.search(r"[\w)]", declared.initializer.strip("0"))
-        is_allocated = _ALLOCATED.match(declared.scope.code, declared.offset + len(declared.name))
+        is_allocated = ALLOCATED.match(declared.scope.code, declared.offset + len(declared.name))
         is_sized = "vector" in declared.type and is_pure(declared.initializer)
         if (is_given and not is_allocated and not is_sized) or self._is_written(
             source, declared.name, start, end
@@ -107,14 +65,14 @@ class Devices:
             return []
         return [
             fill
-            for fill in _fills_between(source, start, end)
+            for fill in fills_between(source, start, end)
             if self._declarations.of(source, fill.start, names_in(fill.object)) == [declared]
         ]
 
     def _fills_by_name(self, name: str) -> list[Fill]:
         """A member or a global may be filled in any file."""
-        files = [s for s in self._tree.find([name], [CPP]) if re.search(rf"\b{name}\b", s.text)]
-        if any(self._is_written(s, name, 0, len(s.text), shared_only=True) for s in files):
+        files = self._writes.files_with(name)
+        if any(any(self._writes.of_shared(source, name)) for source in files):
             return []
         fills = (fill for source in files for fill in source.derive(fills_of))
         named = (fill for fill in fills if names_in(fill.object)[-1:] == [name])
@@ -123,54 +81,33 @@ class Devices:
     def _local(self, fill: Fill, name: str) -> Declared | None:
         return self._declarations.local(fill.source, fill.start, name)
 
-    def _is_written(
-        self, source: Source, name: str, start: int, end: int, shared_only: bool = False
-    ) -> bool:
-        """Whether something other than a fill may change the variable or its removed fields."""
-        code = source.derive(code_of)
-        for offset in occurrences(code, name, start, end):
-            first = operand_start(code, offset + len(name))
-            if (
-                shared_only
-                and first == offset
-                and self._declarations.local(source, offset + 1, name)
-            ):
-                continue
-            suffixes = _SUFFIXES.match(code, offset + len(name))
-            last = suffixes.end() if suffixes else offset
-            member = re.compile(r"\s*(?:\.|->)\s*(\w+)").match(code, last)
-            if member and member[1] in BY_NAME and is_modified(source, first, member.end()):
-                return True
-            is_replaced = member and member[1] in ("push_back", "emplace_back", "insert", "swap")
-            if is_replaced or (not member and self._escapes(source, first, last)):
-                return True
-        return False
+    def _is_written(self, source: Source, name: str, start: int, end: int) -> bool:
+        return any(self._writes.between(source, name, start, end))
 
-    def _escapes(self, source: Source, start: int, end: int) -> bool:
-        code = source.derive(code_of)
-        before = statement_before(code, start)
-        call = re.search(r"(\w+)\s*\((?:(?:[^()]|\([^()]*\))*,)?[\s&*(]*\Z", before)
-        if call and (call[1] in _NEVER_FILL or _FILL.match(f"{call[1]}(")):
-            return bool(re.match(r"\s*=(?!=)", code[end : end + 9]))
-        if _ALLOCATED.match(code, end) or re.search(r"\bconst\b[^=(]*=\s*&?\Z", before):
-            return False
-        if is_modified(source, start, end) or re.search(r"&\s*\w+\s*[=:]\s*\Z", before):
-            return not (call and self._takes(source, call[1], r"const\s+\w+\s*\*"))
-        writable = r"(?:[(,]\s*(?:struct\s+)?(?:\w*Prop\w*\s*[&*]|int\s*&))"
-        return bool(call and (call[1] == "swap" or self._takes(source, call[1], writable)))
-
-    def _takes(self, source: Source, function: str, parameter: str) -> bool:
-        head = re.compile(rf"\b{function}\s*(?=\()[^;{{}}]*?{parameter}")
-        return self._graph.reaches_text(source, head)
+    def _changes(self, source: Source, name: str, start: int, end: int) -> bool:
+        """Whether running the code between the offsets may change it, even without naming it."""
+        if self._is_written(source, name, start, end):
+            return True
+        local = self._declarations.local(source, start, name)
+        if not local or "static" in local.type:
+            return self._writes.through_calls(source, name, start, end)
+        # An alias or a lambda from further up may be used at any time.
+        code, first = source.derive(code_of), local.offset + 1
+        places = list(self._writes.between(source, name, first, start))
+        places += [f.start for f in fills_between(source, first, start) if f.object == name]
+        if any(_BINDS.search(statement_before(code, at)) for at in places):
+            return True
+        is_outside = not self.is_in_lambda(source, start, first)
+        return is_outside and any(self.is_in_lambda(source, at, first) for at in places)
 
     def device_at(self, access: Access) -> str | None:
         """An expression for the device, which has the right value where the field is read."""
-        if macro_at(access.use.source, access.start) or not is_pure(_plain(access.object)):
+        if macro_at(access.use.source, access.start) or not is_pure(plain(access.object)):
             return None
         return next(self._candidates(access), None)
 
     def _candidates(self, access: Access) -> Iterator[str]:
-        struct, declared = _plain(access.object), self.declaration(access)
+        struct, declared = plain(access.object), self.declaration(access)
         if fill := self._fill_above(access, struct):
             yield fill.device
         if not declared:
@@ -190,7 +127,7 @@ class Devices:
         if len({fill.device for fill in fills}) == 1 and fills[0].device.isdigit():
             yield fills[0].device
         index = re.search(r"\[([^\[\]]+)\]\Z", struct)
-        if index and fills and all(f.object.endswith(f"[{_plain(f.device)}]") for f in fills):
+        if index and fills and all(f.object.endswith(f"[{plain(f.device)}]") for f in fills):
             yield index[1]
 
     def _fill_above(self, access: Access, struct: str) -> Fill | None:
@@ -199,7 +136,7 @@ class Devices:
         scopes = outline.at(access.start).chain()
         function = scopes[0].function
         name = names_in(struct)[-1]
-        fills = _fills_between(source, function.start, access.start) if function else []
+        fills = fills_between(source, function.start, access.start) if function else []
         fill = next((f for f in reversed(fills) if names_in(f.object)[-1:] == [name]), None)
         if not fill or fill.object != struct or outline.at(fill.start) not in scopes:
             return None
@@ -210,8 +147,8 @@ class Devices:
         if is_optional or macro_at(source, fill.start) or not is_pure(fill.device):
             return None
         end = self._horizon(access, fill.end)
-        is_refilled = any(f.object == struct for f in _fills_between(source, fill.end, end))
-        if is_refilled or self._is_written(source, name, fill.end, end):
+        is_refilled = any(f.object == struct for f in fills_between(source, fill.end, end))
+        if is_refilled or self._changes(source, name, fill.end, end):
             return None
         indexes = " ".join(re.findall(r"\[(.*)\]", struct))
         return fill if self._is_unchanged(access, fill.end, f"{fill.device} {indexes}") else None
@@ -237,11 +174,13 @@ class Devices:
             return False
         return not any(
             local(source, start, name) != local(source, access.start, name)
-            or self._is_written(source, name, start, self._horizon(access, start))
+            or self._changes(source, name, start, self._horizon(access, start))
             for name in names
         )
 
     def is_in_lambda(self, source: Source, offset: int, outside: int) -> bool:
-        """Whether a lambda starts between the two, which may not capture a new variable."""
+        """Whether a lambda or an OpenMP region starts between the two, and may hide a variable."""
+        if source.derive(_has_closed_region) and _NO_SHARING.search(source.text, outside, offset):
+            return True
         scopes = (s for s in self._graph.outline(source).at(offset).chain() if s.start > outside)
         return any(is_lambda(scope.code[scope.head_start : scope.start]) for scope in scopes)

@@ -244,6 +244,15 @@ REMOVALS = [
         _stand_in(f"thrust::{name}", f"using ::cuda::std::{name};", "cuda/std/optional")
         for name in ("optional", "nullopt", "nullopt_t", "make_optional")
     ),
+    *(
+        _stand_in(
+            f"thrust::{name}",
+            "template <class F>\n"
+            f"__host__ __device__ auto {name}(const F &f) {{ return ::cuda::std::not_fn(f); }}",
+            "cuda/std/functional",
+        )
+        for name in ("not1", "not2")
+    ),
     _stand_in("thrust::numeric_limits", "using ::cuda::std::numeric_limits;", "cuda/std/limits"),
     *_each(
         Kind.HEADER,
@@ -282,25 +291,54 @@ REMOVALS = [
             "cub::GridBarrier cub::GridBarrierLifetime": "use a cooperative grid group",
             "cub::Mutex": "use std::mutex",
             "cub::Swap": "use cuda::std::swap",
-            "cub::BinaryFlip cub::MakeBinaryFlip cub::AliasTemporaries": "write your own",
+            "cub::min cub::max": "use cuda::std::min and cuda::std::max",
+            _within("cub", "BFI ArrayWrapper BinaryFlip MakeBinaryFlip AliasTemporaries"): (
+                "write your own"
+            ),
             _within(
                 "cub",
                 "BAR CTA_SYNC_AND CTA_SYNC_OR WARP_ALL WARP_ANY WARP_BALLOT SHFL_IDX_SYNC IADD3 "
                 "PRMT SHL_ADD SHR_ADD FMUL_RZ FFMA_RZ ThreadTrap WarpId LaneMaskLt LaneMaskLe "
                 "LaneMaskGt LaneMaskGe",
             ): "use CUDA's own intrinsic, or cuda::ptx",
-            _within("thrust", "async device_event device_future"): (
+            _within("cub", "WarpReduceShfl WarpReduceSmem WarpScanShfl WarpScanSmem"): (
+                "use cub::WarpReduce or cub::WarpScan, which choose between these"
+            ),
+            _within("thrust", "async device_event device_future event future when_all"): (
                 "run the plain algorithm with thrust::cuda::par_nosync"
             ),
             _within("thrust", "unary_negate binary_negate"): "use thrust::not_fn",
+            _within("thrust", "unary_traits binary_traits"): "use cuda::std::invoke_result",
+            _within("thrust", "tuple_for_each tuple_transform tuple_subset"): (
+                "use cuda::std::apply, or a fold"
+            ),
             "thrust::null_type": "delete it, since a tuple needs no padding",
-            _within("thrust", "void_t remove_cvref remove_cvref_t"): "use the one in cuda::std",
+            _within("thrust", "void_t remove_cvref remove_cvref_t bad_optional_access"): (
+                "use the one in cuda::std"
+            ),
         },
     ),
 ]
 BY_NAME = {removal.name: removal for removal in REMOVALS}
 # How many arguments the batched copies took, with failIdx. CUDA 13 still has their names.
 OLD_BATCH_ARGUMENTS = {"MemcpyBatchAsync": 9, "Memcpy3DBatchAsync": 5}
+
+# Each of these classes of CUB lost an unused template parameter, which had this index.
+ARCHITECTURE_PARAMETERS = {
+    name: index
+    for index, names in {
+        2: "WarpReduce WarpScan BlockRakingLayout",
+        3: "WarpExchange",
+        4: "WarpLoad WarpStore WarpMergeSort BlockShuffle "
+        "BlockAdjacentDifference BlockDiscontinuity",
+        5: "BlockReduce BlockScan",
+        6: "BlockLoad BlockStore BlockExchange BlockRadixRankMatch",
+        7: "BlockHistogram",
+        8: "BlockRadixRank",
+        10: "BlockRadixSort",
+    }.items()
+    for name in names.split()
+}
 
 OLDEST_ARCHITECTURE = 75
 

@@ -36,6 +36,8 @@ from .vendored import Vendored
 Span = tuple[int, int]
 _SCOPED = {each.last: each for each in REMOVALS if "::" in each.name}
 _NAMES = {each.last.encode() for each in REMOVALS if each.kind is not Kind.HEADER}
+# Without a qualifier, these are far more likely to be CUDA's or the standard library's.
+_ALSO_ELSEWHERE = ("min", "max", "event", "future")
 _STARTS_EXPRESSION = ("return", "else", "do", "case", "co_return", "throw", "sizeof", "and", "or")
 # A program that loads the driver itself has a global of each function's name.
 _POINTER = regex(r"(?!return\b)(?:\w+[ \t*]+)+\w+[;=]")
@@ -163,6 +165,8 @@ class Uses:
             if qualifier != library and not self.graph.reaches_text(source, re.compile(alias)):
                 return None
             use = use._replace(start=start)
+        elif use.removal.last in _ALSO_ELSEWHERE:
+            return None
         else:
             opened = re.compile(rf"using\s+namespace\s+(?:::)?{library}\s*;")
             own = re.compile(rf"\b(?:struct|class|using|define|enum)\s+{use.removal.last}\b")
@@ -174,7 +178,7 @@ class Uses:
                 return None
         stand_in = re.compile(
             rf"(?:namespace\s+{library}\s*\{{|{library.upper()}_NAMESPACE_BEGIN)(?s:.*?)"
-            rf"\b(?:struct|class|using|void|unsigned|N)\s+(?:::cuda::std::)?{use.removal.last}\b"
+            rf"\b(?:struct|class|using|void|unsigned|auto|N)\s+(?:::cuda::std::)?{use.removal.last}\b"
         )
 
         def defines(node: Node) -> object:

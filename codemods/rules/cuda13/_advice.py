@@ -9,10 +9,12 @@ import re
 from codemods.analysis.cuda13.search import LIKELY_NEEDLES, names_removal
 from codemods.build.files import BuildFiles
 from codemods.model.languages import CMAKE, CPP, MAKE, SHELL, is_unit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
 
+_ENDS_IN_FLAG = regex(r"cub::Device[^;]*(?:true|false|debug\w*)\s*\)")
 _OLD_STANDARDS = ["std=c++11", "std=c++14", "_STANDARD 11", "_STANDARD 14"]
 
 
@@ -58,12 +60,24 @@ def _uses_removed_name(tree: Tree, found: list[Source]) -> bool:
     return False
 
 
+def _has_needless_argument(tree: Tree, found: list[Source]) -> bool:
+    likely = [source for source in found if _ENDS_IN_FLAG.search(source.text)]
+    if not likely:
+        return False
+    from codemods.analysis.cuda13.cub_arguments import needless_in
+    from codemods.analysis.cuda13.uses import Uses
+
+    return any(needless_in(tree.shared(Uses), source) for source in likely)
+
+
 def _cccl_breaks(tree: Tree, found: list[Source]) -> bool:
     """The rules that follow the whole build run only where a result is likely."""
     include = re.compile(r"#\s*include\s*.(?:thrust/|cub/|cuda/std/|cooperative_groups)")
     users = [source.path for source in found if include.search(source.text)]
     if not users:
         return False
+    if _has_needless_argument(tree, [source for source in found if "cub::" in source.text]):
+        return True
     builds = (source.text for source in tree.shared(BuildFiles).of_language(CMAKE, MAKE, SHELL))
     if any(each in text for text in builds for each in _OLD_STANDARDS):
         from ._raising import Raising

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from codemods.analysis.cuda13.checks import Checks
 from codemods.analysis.cuda13.declarations import Declared
-from codemods.analysis.cuda13.devices import Devices, Fill, fills_of, is_pure
+from codemods.analysis.cuda13.devices import Devices
 from codemods.analysis.cuda13.fields import Access
+from codemods.analysis.cuda13.fills import Fill, fills_of, is_pure
 from codemods.analysis.cuda13.table import Removal
 from codemods.analysis.cuda13.uses import Uses
 from codemods.model.change import Change, Edit

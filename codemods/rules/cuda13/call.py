@@ -26,7 +26,7 @@ Example, with `--select cuda13`:
 import re
 from collections.abc import Iterator
 
-from codemods.analysis.cuda13.calls import is_old_form
+from codemods.analysis.cuda13.calls import has_unknown_count, is_old_form
 from codemods.analysis.cuda13.table import Kind, Removal
 from codemods.analysis.cuda13.uses import Use, Uses, is_declared_at
 from codemods.model.change import Edit, Finding, Result
@@ -96,7 +96,7 @@ def _need(use: Use, edits: list[Edit]) -> Need:
 def _edits(tree: Tree, use: Use) -> list[Edit] | None:
     """What makes the arguments fit a macro. None where the function itself is needed."""
     if use.arguments is not None:
-        return None if is_declared_at(use.source, use.start, use.end) else _fitted(use)
+        return None if is_declared_at(use.source, use.start, use.end) else _fitted(tree, use)
     macro = macro_at(use.source, use.start)
     if not macro or macro.parameters or macro.body.strip() != use.removal.name:
         return None
@@ -107,19 +107,21 @@ def _edits(tree: Tree, use: Use) -> list[Edit] | None:
             if _DIRECTIVE.fullmatch(source.text, source.line_start(start), start):
                 continue
             call = use._replace(source=source, start=start, end=start + len(macro.name))
-            if call.arguments is None or (fitted := _fitted(call)) is None:
+            if call.arguments is None or (fitted := _fitted(tree, call)) is None:
                 return None
             edits += fitted
     return edits
 
 
-def _fitted(use: Use) -> list[Edit] | None:
+def _fitted(tree: Tree, use: Use) -> list[Edit] | None:
     """A macro has no default arguments, and takes a comma in `<>` or `{}` for a separator."""
     source, arguments = use.source, use.arguments or []
     code, edits = source.derive(code_of), list[Edit]()
+    if has_unknown_count(tree.shared(Uses), use):
+        return None
     for start, end in arguments:
         text = code[start:end]
-        if "__VA_ARGS__" in text or text.endswith("...") or "#" in text:
+        if "#" in text:
             return None
         while (flat := re.sub(r"\([^()]*\)", "", text)) != text:
             text = flat

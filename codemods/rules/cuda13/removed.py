@@ -15,11 +15,13 @@ from collections.abc import Iterator
 
 from codemods.analysis.cuda13.calls import is_old_form
 from codemods.analysis.cuda13.evidence import breaks
+from codemods.analysis.cuda13.search import NEEDLES
 from codemods.analysis.cuda13.table import REMOVALS, RUNTIME, Kind
 from codemods.analysis.cuda13.uses import Uses
 from codemods.analysis.instrument.corpus import is_test
 from codemods.model.change import Finding, Place
 from codemods.model.languages import CPP, FOREIGN, FORTRAN
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 from codemods.syntax.comments import text_code_of
 from codemods.syntax.cpp.lexer import code_of
@@ -34,6 +36,7 @@ _SYMBOLS = [
 ]
 _ANY = "|".join(_SYMBOLS)
 _BINDINGS = {FOREIGN: rf"\b({_ANY})\s*\(", FORTRAN: rf"""(?i:name)\s*=\s*["']({_ANY})["']"""}
+_TRAIT = regex(r"\bcub::(?:Numeric)?Traits<[^;]*?>::(CATEGORY|PRIMITIVE|NULL_TYPE)\b")
 _ENDS = [name.removeprefix("cuda") for name in _SYMBOLS]
 
 
@@ -49,6 +52,7 @@ def check(tree: Tree) -> Iterator[Finding]:
     yield from _in_submodules(tree, uses)
     yield from _in_bindings(tree)
     yield from _pasted(tree, uses)
+    yield from _traits(tree, uses)
 
 
 def _in_submodules(tree: Tree, uses: Uses) -> Iterator[Finding]:
@@ -75,6 +79,15 @@ def _in_bindings(tree: Tree) -> Iterator[Finding]:
                 f"CUDA 13 removed or changed {match[1]}; bind to a C function of your own that "
                 "tests CUDART_VERSION",
             )
+
+
+def _traits(tree: Tree, uses: Uses) -> Iterator[Finding]:
+    for source in tree.find(NEEDLES, [CPP]):
+        found = _TRAIT.finditer(source.derive(code_of)) if "Traits" in source.text else ()
+        match = next((each for each in found if uses.guards.is_exposed(source, each.start())), None)
+        if match and not (uses.vendored.holds(source.path) or uses.vendored.serves(source, "cub")):
+            message = f"CUDA 13 removed {match[1]} from cub::Traits; use cuda::std's type traits"
+            yield source.finding(match.start(1), message)
 
 
 def _pasted(tree: Tree, uses: Uses) -> Iterator[Finding]:
