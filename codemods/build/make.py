@@ -17,6 +17,7 @@ _ASSIGNMENT = regex(
     r"\s*(?:(?:export|override|private)\s+)*((?:[^\s:=#$?+!]|\$[({][^\s=]*?[)}])+)\s*(\+|\?|!|:*)="
 )
 _DIRECTIVE = regex(r"\s*(?:else\s+)?(ifn?eq|ifn?def|if|else|endif|-?s?include|define|endef)\b")
+_RECIPE_PREFIX = regex(r"\.RECIPEPREFIX[ \t]*:?=[ \t]*([^\s$])")
 _DEFINE = regex(r"(?m)^[ \t]*(?:else\s+)?define\b")
 _NO_RULE = regex(r"\s*(?:export|unexport|vpath|Libs\S*|Cflags|Requires\S*|Name|Description)\b")
 # Make's own rules read these.
@@ -29,12 +30,15 @@ def statements_of(source: Source) -> list[Statement]:
     code, starts = source.derive(shell.code_of), source.derive(shell.line_starts)
     statements: list[Statement] = []
     rule, definition = None, ""
+    chosen = _RECIPE_PREFIX.search(code) if ".RECIPEPREFIX" in code else None
+    prefix = chosen[1] if chosen else "\t"
     for start, stop in zip(starts, [*starts[1:], len(code) + 1], strict=True):
         line = code[start : stop - 1]
         if not line.strip():
             continue
-        is_recipe = line[0] == "\t" and rule is not None
-        statement = MakeStatement(source, start, stop - 1, rule if is_recipe else None, definition)
+        is_recipe = line[0] in ("\t", prefix) and rule is not None
+        first = start + (is_recipe and line[0] != "\t")
+        statement = MakeStatement(source, first, stop - 1, rule if is_recipe else None, definition)
         statements.append(statement)
         if is_recipe:
             continue

@@ -102,11 +102,23 @@ def _counts_in_text(source: Source, spelling: Spelling) -> bool:
     is_keyed = spelling.is_flag or follows_key(code, spelling.start, _LIKELY_KEY)
     if source.language != languages.PYTHON:
         return is_keyed and not source.path.endswith((".js", ".html", ".ipynb"))
-    is_listed = source.derive(_has_template) and follows_key(code, spelling.start, _KEY_IN_PYTHON)
+    is_listed = source.derive(has_template) and follows_key(
+        code, spelling.start, source.derive(_keys_in_python)
+    )
     return bool(is_keyed or is_listed) and is_exposed_in_python(source, spelling.start)
 
 
-def _has_template(source: Source) -> bool:
+def _keys_in_python(source: Source) -> str:
+    """A list of any name counts if a loop over it makes the flags."""
+    near = (
+        source.text[max(0, m.start() - 200) : m.end() + 200]
+        for m in _TEMPLATE.finditer(source.text)
+    )
+    looped = {name for text in near for name in re.findall(r"\bfor \w+ in (\w+)", text)}
+    return "|".join([_KEY_IN_PYTHON, *(rf"\b{name}" for name in sorted(looped))])
+
+
+def has_template(source: Source) -> bool:
     """Of Python's files only a build script counts, since a program may list GPUs for any end."""
     is_build = source.language != languages.PYTHON or re.search(
         r"(?i)setup|build|scons", source.path
@@ -118,7 +130,8 @@ def _has_template(source: Source) -> bool:
 
 def _counts(flow: Flow, word: Word, spelling: Spelling) -> bool:
     source, code = word.source, build_text_of(word.source)
-    is_shown = word.command in ("echo", "printf") and ">" not in code[word.end : word.statement.end]
+    is_echoed = word.command in ("echo", "printf") and not word.variable
+    is_shown = is_echoed and ">" not in code[word.end : word.statement.end]
     if word.role in _PASSIVE or is_shown or is_chosen_inline(source, spelling.start):
         return False
     items = (item for item in flow.each_use(word) if item.role not in _PASSIVE)
@@ -142,4 +155,4 @@ def _is_architecture(item: Item, spelling: Spelling) -> bool:
     # Where the model loses track, a list named for GPUs in a file that builds flags counts.
     is_lost = item.role is Role.UNKNOWN or word.source.language == languages.MESON
     is_named = word.command == "call" or re.search(_LIST_NAME, variables)
-    return bool(is_lost and is_named and word.source.derive(_has_template))
+    return bool(is_lost and is_named and word.source.derive(has_template))

@@ -27,7 +27,8 @@ def is_exposed_in_python(source: Source, offset: int) -> bool:
     start = source.line_start(offset)
     line = code[start : source.line_end(offset)]
     is_spoken = _SPEAKS.match(line.lstrip()) or re.search(r"(?:help|description)\s*=", line)
-    if source.derive(_is_aware) or is_spoken:
+    is_run = re.search(r"^\s*(?:if|elif|assert)\b.*(?:system\(|subprocess\.)", line)
+    if source.derive(_is_aware) or (is_spoken and not is_run):
         return False
     is_chosen = re.search(
         rf"{HELPER}\(\) else (?:\[[^\]]*|[^)]*)\Z", code[max(0, start - 2000) : offset]

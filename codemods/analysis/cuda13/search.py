@@ -31,6 +31,7 @@ _LIBRARIES = {b"cub", b"thrust"}
 # Each starts with a literal, which `re` finds many times sooner than a choice of several.
 _NAMES = [rf"""{start}(?<![a-z_]{start})[\d$%{{"'@]""" for start in ("sm_", "compute_")]
 _KEYS = ["cuda_?arch(?!__)", "gencode", "select_nvcc_arch"]
+_ONLY_OPTIONS = regex(r"\s*(?:(?:-|arch=)\S+(?:\s+|\Z))+")
 _IN_PYTHON = regex(r"\b(?:cub|thrust)::|\bcu\w+\(.*\);|\.\w+\b.*;")
 
 
@@ -55,7 +56,7 @@ def names_removal(source: Source) -> bool:
 
 def may_hold_architecture(source: Source) -> bool:
     is_document = source.language == TEXT and not may_be_linking(source.path)
-    if is_document:
+    if is_document and not _ONLY_OPTIONS.fullmatch(source.text):
         return False
     lowered = source.text.lower()
     return any(re.search(name, source.text) for name in _NAMES) or any(

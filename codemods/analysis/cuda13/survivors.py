@@ -18,6 +18,7 @@ from .spellings import KEY, spellings_in
 _APPENDS = regex(r"[^=]*\+=|(?i:list|string)\s*\(\s*(?:APPEND|PREPEND|INSERT)")
 # What parts two lists or two commands within one statement.
 _PARTS = regex(r"&&|\|\||;[\s;]|\belse\b|[?:]\s|\]\s*,\s*\[|\)\s*,\s*\w*\(|\$<|>")
+_BY_POSITION = r"\bNAME\[[1-9]\]|\(GET\s+NAME\s+[1-9]|\(word\s+[2-9]\s*,\s*\$[({]NAME[)}]"
 _LOOPS = ("foreach", "for")
 
 
@@ -35,6 +36,8 @@ class Survivors:
         """Whether a newer architecture goes wherever this one does."""
         if old.word and not old.spelling.is_flag and self._is_single(old.word):
             return False
+        if self._is_read_by_position(old):
+            return False
         if _is_in_list_with_new(old):
             return True
         if not old.word:
@@ -42,8 +45,26 @@ class Survivors:
         is_whole = old.spelling.is_flag or old.word.text == old.spelling.text
         return is_whole and self._is_joined(old.word, old.spelling.is_flag)
 
+    def _is_read_by_position(self, old: Old) -> bool:
+        """An item in the middle of a list would be another one once the old ones are gone."""
+        code = build_text_of(old.source)
+        if word := old.word:
+            names = {each.variable for item in self._flow.uses(word) for each in item.route}
+            texts = list(map(build_text_of, self._flow.files.related(word.source)))
+        else:
+            line = code[old.source.line_start(old.spelling.start) : old.spelling.start]
+            names, texts = set(re.findall(r"^\s*(\w+)\s*=", line)), [code]
+        return any(
+            re.search(_BY_POSITION.replace("NAME", name), text)
+            for name in filter(str.isidentifier, names)
+            for text in texts
+            if name in text
+        )
+
     def _is_single(self, word: Word) -> bool:
         """Whether it is a whole argument of a command that takes one value there."""
+        if word.command == "printf" or any(each.text == "RANGE" for each in word.statement.words):
+            return True
         argument = (
             argument_at(word.source, word.start)[1] if word.source.language == CMAKE else None
         )

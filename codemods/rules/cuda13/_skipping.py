@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 from codemods.analysis.cuda13.architectures import Old, build_text_of, old_architectures
+from codemods.analysis.cuda13.computed import computed_in
 from codemods.analysis.cuda13.search import ARCHITECTURE_NEEDLES
 from codemods.analysis.cuda13.survivors import Survivors
 from codemods.analysis.cuda13.table import is_dropped
 from codemods.analysis.cuda13.variants import Variant
+from codemods.build.flow import Flow
 from codemods.model.languages import CMAKE, MAKE, MESON, PYTHON
 from codemods.model.tree import Tree
 
@@ -20,7 +22,9 @@ class Skipping:
         self.alone: list[Old] = []  # Nothing would be left without these.
         self.variants: list[Variant] = []
         skipped: list[Variant] = []
-        for old in old_architectures(tree, tree.find(ARCHITECTURE_NEEDLES)):
+        hits = tree.find(ARCHITECTURE_NEEDLES)
+        found = list(old_architectures(tree, hits))
+        for old in found:
             if old.word and survivors.is_harmless(old.word):
                 continue
             if partial := list(_within_flag(old)):
@@ -30,6 +34,9 @@ class Skipping:
             else:
                 self.alone.append(old)
         self.variants += map(_with_separator, _merged(skipped))
+        flow = tree.shared(Flow)
+        judged = {file for old in found for file in flow.files.related(old.source)}
+        self.alone += (old for hit in hits if hit not in judged for old in computed_in(flow, hit))
 
 
 def _is_whole(old: Old) -> bool:

@@ -14,10 +14,12 @@ from codemods.syntax.cpp.lexer import (
     flatten,
     opening,
     skip_space,
+    statement_before,
     statements_of,
     token_before,
 )
 from codemods.syntax.cpp.macros import macro_at
+from codemods.syntax.cpp.scopes import Scope
 from codemods.syntax.cpp.statements import previous_token
 
 _WHOLE_STATEMENT = regex(r"(?:\([^()]*\)|.*[;}])?\s*", re.S)
@@ -157,3 +159,14 @@ def _place_below(
 def _puts_braces_on_own_lines(source: Source) -> bool:
     heads = re.findall(r"(?:if|for) ?\(.*\)(\s*)\{", source.derive(code_of))
     return 2 * sum("\n" in gap for gap in heads) > len(heads)
+
+
+def hides_stderr(scope: Scope, source: Source, launch: Launch) -> bool:
+    """Whether an OpenMP region around the launch admits only the variables that it lists."""
+    if "none" not in source.text:
+        return False
+    code = source.derive(code_of)
+    starts = [launch.start, *(each.start for each in scope.chain() if each.function)]
+    # The pragma stands between the end of the statement before and the region's own start.
+    heads = (statement_before(code, start).rpartition("#pragma omp")[2] for start in starts)
+    return any(re.search(r"default\s*\(\s*none", each) and "stderr" not in each for each in heads)

@@ -45,7 +45,7 @@ from codemods.syntax.cpp.lexer import code_of
 
 from ._callers import fates_in_callers
 from ._choice import Choice
-from ._placement import is_statement, is_whole_macro, obstacle
+from ._placement import hides_stderr, is_statement, is_whole_macro, obstacle
 from ._writing import write_check
 
 
@@ -181,6 +181,9 @@ class _Checker:
         if missing := unmapped(self._tree, source, block):
             remedy = "define it, or set --launch-check"
             return _finding(source, launch, f"the build for other GPUs has no {missing}; {remedy}")
+        if hides_stderr(self._graph.outline(source).at(launch.start), source, launch):
+            remedy = "add stderr to its shared clause, and run again"
+            return _finding(source, launch, f"its OpenMP region has default(none); {remedy}")
         support = self._tree.shared(Support)
         if not is_hip and (found := support.include(headers, source, launch.start)):
             header, includes = found

@@ -2,13 +2,19 @@
 
 from codemods.analysis.instrument.templates import indent_step, only_if
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.syntax.cpp.lexer import code_of, skip_space
 from codemods.syntax.cpp.scopes import Scope
 
+_LOCAL_LABELS = regex(r"(?:\s*__label__\s[^;]*;)+")
+
 
 def place(source: Source, function: Scope, statement: str, guard: str) -> list[Edit]:
     code, inside = source.derive(code_of), function.start + 1
+    # GCC's local labels have to be declared first.
+    if labels := _LOCAL_LABELS.match(code, inside):
+        inside = labels.end()
     line_end = code.find("\n", inside) % (len(code) + 1)
     first = skip_space(function.code, inside)
     is_one_line = function.start < function.end < line_end
