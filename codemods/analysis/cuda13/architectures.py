@@ -110,10 +110,8 @@ def _counts_in_text(source: Source, spelling: Spelling) -> bool:
 
 def _keys_in_python(source: Source) -> str:
     """A list of any name counts if a loop over it makes the flags."""
-    near = (
-        source.text[max(0, m.start() - 200) : m.end() + 200]
-        for m in _TEMPLATE.finditer(source.text)
-    )
+    starts = (match.start() for match in _TEMPLATE.finditer(source.text))
+    near = (source.text[max(0, start - 200) : start + 200] for start in starts)
     looped = {name for text in near for name in re.findall(r"\bfor \w+ in (\w+)", text)}
     return "|".join([_KEY_IN_PYTHON, *(rf"\b{name}" for name in sorted(looped))])
 
