@@ -73,6 +73,15 @@ def imports_of(source: Source) -> list[Import]:
     return found
 
 
+def binders_of(source: Source) -> dict[str, list[tuple[Import, Alias]]]:
+    """The import items that bind each local name, in any scope."""
+    binders: dict[str, list[tuple[Import, Alias]]] = {}
+    for statement in source.derive(imports_of):
+        for alias in statement.aliases:
+            binders.setdefault(statement.local(alias), []).append((statement, alias))
+    return binders
+
+
 def looked_up_by_name(source: Source) -> Iterator[tuple[int, Dotted]]:
     """The attributes that `getattr` and its kin name in a string, each with its object."""
     pattern = r"""\b(?:getattr|hasattr|setattr|patch\.object)\(\s*([\w.]+),\s*["'](\w+)["']"""

@@ -16,6 +16,7 @@ from codemods.model.tree import Tree
 from codemods.model.words import words_in
 from codemods.syntax.python_imports import Dotted, chains_in, imports_of
 from codemods.syntax.python_modules import Modules, Thing, package_of
+from codemods.syntax.python_variables import variables_in
 
 QUOTED_NAME = regex(r"""["']([A-Za-z_][\w.]*\w)["']""", re.A)
 _INCLUDE = regex(r'#\s*i(?:nclude|mport)\s*\\?([<"])([^>"\\\n]+)')
@@ -98,7 +99,11 @@ def _paths(modules: Modules, source: Source, packages: Collection[str]) -> Itera
         for alias in statement.aliases:
             yield (*statement.source(package), *alias.name)
             roots.setdefault(statement.local(alias), set()).add(statement.target(alias, package))
-    for root, *rest in source.derive(chains_in):
+    for variable in source.derive(variables_in):
+        first, *others = variable.value
+        held = {(*target, *others) for target in roots.get(first, ())}
+        roots.setdefault(variable.name, set()).update(held)
+    for root, *rest in (each[each[0] == "self" :] or each for each in source.derive(chains_in)):
         for target in roots.get(root, ()):
             path = (*target, *rest)
             # The project's own modules may pass the upstream's names on.

@@ -317,3 +317,62 @@ def test_printed_moves_know_whether_tvm_has_made_its_nvtx_move(tmp_path, path, e
     printed = migrate(app, "--upstream", "../tvm", "--follow", "HEAD", "--print-moves").out
     assert migrate(app, "--moves", write(tmp_path, {"m.toml": printed}) / "m.toml").status == 0
     assert (app / "a.cc").read_text() == expected
+
+
+TEMPLATE = "template <class T> struct Old { enum { n }; };\ninline int n() { return Old<int>::n; }"
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "struct Mine : geo::Old<int> { using Old::Old; Mine() : Old() {} };",
+        "namespace geo { template <> struct Old<char> { Old() {} }; }",
+        "void end(geo::Old<int>* box) { box->~Old(); }",
+        "int count = geo::template Old<int>::n;",
+    ],
+)
+def test_a_class_is_renamed_where_its_context_gives_the_scope(pair, main):
+    change(pair, TEMPLATE, {"Old": "New"}, f"{main}\n{returning(0)}")
+    assert "Old" not in pair.mend()
+
+
+AREA = "struct Box { };\ninline int area(Box) { return 0; }\ninline int n() { return area(Box()); }"
+
+
+@pytest.mark.parametrize("argument", ["geo::Box()", "box"])
+def test_a_function_that_only_its_argument_leads_to(pair, argument):
+    change(pair, AREA, {"area": "surface"}, "geo::Box box;\n" + returning(f"area({argument})"))
+    assert f"surface({argument})" in pair.mend()
+
+
+def test_a_name_that_a_macro_qualifies_is_reported(pair):
+    change(pair, AREA, {"area": "surface"}, "#define GEO(f) geo::f\n" + returning("GEO(area)({})"))
+    assert "a macro builds a name" in pair.finding()
+
+
+SIZED = "struct Box { virtual int area() { return 0; } };\ninline int n() { return Box().area(); }"
+
+
+@pytest.mark.parametrize(
+    "member",
+    ["int surface() { return 1; }", "int f() { int surface = 1; return area() + surface; }"],
+)
+def test_a_members_new_name_that_the_project_has_too(pair, member):
+    main = f"struct Mine : geo::Box {{ {member} }};\n" + returning("geo::Box().area()")
+    change(pair, SIZED, {"area": "surface"}, main)
+    assert "declares that name too" in pair.finding()
+
+
+CHECK = "#define GEO_CHECK(x) (x)\ninline int n() { return GEO_CHECK(0); }"
+
+
+def test_a_stand_in_for_a_macro_follows_it(pair):
+    main = "#ifndef GEO_CHECK\n#define GEO_CHECK(x) 1\n#endif\nstatic_assert(!GEO_CHECK(0));\n"
+    change(pair, CHECK, {"GEO_CHECK": "GEO_REQUIRE"}, main + returning(0))
+    assert "GEO_CHECK" not in pair.mend()
+
+
+def test_a_macros_new_name_that_the_project_has_too(pair):
+    main = "#define GEO_REQUIRE(x) 1\n" + returning("GEO_CHECK(0)")
+    change(pair, CHECK, {"GEO_CHECK": "GEO_REQUIRE"}, main)
+    assert "the project defines too" in pair.finding()

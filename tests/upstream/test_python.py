@@ -306,3 +306,45 @@ def test_joined_template_strings_are_read(python):
     write(python.app, {"main.py": main % ("shapes", "shapes")})
     assert python.follow().status == 0
     assert python.main == main % ("figures", "figures")
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "import geo\nheld = geo.shapes\nprint(held.Circle().get_area())\n",
+        "import importlib\nm = importlib.import_module('geo.shapes')\nprint(m.Circle().get_area())\n",
+        "import geo\nclass K:\n    m = geo.shapes\n    def f(self): return self.m.Circle and 1\n"
+        "print(K().f())\n",
+        "class K:\n    from geo import Circle\nprint(K.Circle().get_area())\n",
+        "from geo import Circle\nprint(globals()['Circle']().get_area())\n",
+        "from geo import Circle\ndef f():\n    '''\n    >>> Circle().get_area()\n    3\n    '''\n"
+        "import doctest\nprint(doctest.testmod().failed)\n",
+    ],
+)
+def test_a_name_that_is_reached_indirectly(python, main):
+    renamed(python, main, BOTH)
+    assert "Disc" in python.mend()
+
+
+def test_a_keyword_that_is_given_to_partial(python):
+    main = "import functools, geo\nprint(functools.partial(geo.shapes.area, scale_by=2)(geo.Circle()))\n"
+    renamed(python, main, {"scale_by": "factor"})
+    assert python.mend() == main.replace("scale_by", "factor")
+
+
+@pytest.mark.parametrize(
+    ("main", "old"),
+    [
+        ("top = geo\nprint(top.shapes.UNIT)", "shapes"),
+        ("print(getattr(geo.Circle(), 'get_area')())", "get_area"),
+        ("given = {'scale_by': 2}\nprint(geo.shapes.area(geo.Circle(), **given))", "scale_by"),
+        ("f = geo.shapes.area\nprint(f(geo.Circle(), scale_by=2))", "scale_by"),
+        (
+            "def f(**given): return geo.shapes.area(geo.Circle(), **given)\nprint(f(scale_by=2))",
+            "scale_by",
+        ),
+    ],
+)
+def test_an_indirect_use_that_is_not_certain_is_reported(python, main, old):
+    renamed(python, f"import geo\n{main}\n", {old: "other_name"})
+    assert old in python.finding()

@@ -9,7 +9,7 @@ from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.graph import Node
 from codemods.syntax.cpp.lexer import closing, code_of, occurrences, skip_space
 from codemods.syntax.cpp.lookup import Lookup
-from codemods.syntax.cpp.macros import definitions_in, macro_at
+from codemods.syntax.cpp.macros import Macro, definitions_in, macro_at
 
 from .paths import mentions
 from .replacements import Demand
@@ -28,9 +28,13 @@ def follow_macros(
             continue
         files = lookup.with_same_unit_files(lookup.site(source, len(code))).files
         has_prefix = mentions(name, move.library)
-        if _is_own(table, source, files, name, has_prefix):
+        if _is_own(table, source, files, move, has_prefix):
             continue
         if not has_prefix and not table.library.is_among(files):
+            continue
+        if _is_new_name_taken(table, source, files, move):
+            detail = f"{name} is now {move.new}, which the project defines too; rename that macro"
+            yield table.use(source, offsets[0], move, Role.MACRO, State.MANUAL, detail)
             continue
         demands.append(Demand(move, offsets[0]))
         for offset in offsets if move.new != name else ():
@@ -75,19 +79,37 @@ def _chooses(source: Source, move: Move) -> bool:
     return any(re.search(rf"defined\W*(?:{move.new}|{move.old})\b", test) for test in tests)
 
 
-def _is_own(table: Table, source: Source, files: int, name: str, has_prefix: bool) -> bool:
+def _is_own(table: Table, source: Source, files: int, move: Move, has_prefix: bool) -> bool:
     """Whether the project defines the macro for itself, and not as a setting of the library."""
 
+    def is_own(file: Source, macro: Macro) -> bool:
+        if not (has_prefix and _is_default(file, macro)):
+            return bool(not has_prefix or macro.parameters)
+        # A stand-in for the library's macro has to follow it, unless it leads to the new one.
+        return move.new in (None, move.old) or (move.new or "") in file.text
+
     def defines(node: Node) -> bool:
-        if not isinstance(node, Source):
-            return False
-        around = node.derive(conditionals_of).around if name in node.text else None
-        return any(
-            not has_prefix
-            or each.parameters
-            or any(name in b.condition for b in around(each.body_start))
-            for each in definitions_in(node, name)
-            if around
+        return isinstance(node, Source) and any(
+            is_own(node, each) for each in definitions_in(node, move.old)
         )
 
-    return defines(source) or any(table.graph.passing(files, ("defines", name), defines))
+    return defines(source) or any(table.graph.passing(files, ("defines", move.old), defines))
+
+
+def _is_default(source: Source, macro: Macro) -> bool:
+    """Whether it is defined only after a test for its own name."""
+    around = source.derive(conditionals_of).around(macro.body_start)
+    return any(macro.name in branch.condition for branch in around)
+
+
+def _is_new_name_taken(table: Table, source: Source, files: int, move: Move) -> bool:
+    """One without parameters is a setting, which a project may give under both names."""
+
+    def defines(node: Node) -> bool:
+        return isinstance(node, Source) and any(
+            each.parameters and not _is_default(node, each)
+            for each in definitions_in(node, move.new or "")
+        )
+
+    is_renamed = move.new not in (None, move.old)
+    return is_renamed and any(table.graph.passing(files | table.graph.bit(source), move, defines))

@@ -34,12 +34,12 @@ class Resolver:
         """What the name meant, wherever it is compiled."""
         found = self.lookup.meant(source, offset, parts, is_qualifier)
         if macro := macro_at(source, offset):
-            if not found or (len(parts) == 1 and self._is_also_own(parts[0])):
+            if not found or (len(parts) == 1 and self.is_also_own(parts[0])):
                 sites = self.expansions(macro, {macro.name})
                 found = [
                     m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)
                 ] or found
-            if not found and not self._is_also_own(parts[-1]):
+            if not found and not self.is_also_own(parts[-1]):
                 found = self._reached(source, parts)
         elif not found and is_header(source.path) and source.language == CPP:
             # A header that is not self-contained gets its context from where it is included.
@@ -57,6 +57,15 @@ class Resolver:
             if move.header and self._arrivals.reaches_old(site, move.header)
         ]
 
+    def in_reach(self, source: Source, name: str) -> list[Meaning]:
+        """The moved names that end so, and whose header the file may get in any way."""
+        site = self.lookup.site(source, len(source.text))
+        return [
+            Meaning(path, OUTSIDE)
+            for path, move in self._table.names.items()
+            if path[-1] == name and move.header and self._arrivals.may_reach(site, move)
+        ]
+
     def is_suspect(self, source: Source, parts: Path) -> Move | None:
         """The move that a name may belong to, although lookup finds nothing for it."""
         moves = [
@@ -64,16 +73,16 @@ class Resolver:
             for path, move in self._table.names.items()
             if path[-len(parts) :] == parts and move.new != move.old and move.header
         ]
-        if reached := self._reached(source, parts):
-            return self._table.names[reached[0].path]
+        if found := self._reached(source, parts):
+            return self._table.names[found[0].path]
         everything = self._graph.everything
         is_used = moves and (
             any(self._table.includers_of(moves[0].header or "", everything))
             or self._arrivals.may_reach(self.lookup.site(source, len(source.text)), moves[0])
         )
-        return moves[0] if is_used and not self._is_also_own(parts[-1]) else None
+        return moves[0] if is_used and not self.is_also_own(parts[-1]) else None
 
-    def _is_also_own(self, name: str) -> bool:
+    def is_also_own(self, name: str) -> bool:
         """Whether the project has a type of its own with this name."""
         key = name, len(self._graph.nodes)
         if key not in self._own:

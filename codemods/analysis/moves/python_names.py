@@ -8,7 +8,7 @@ from codemods.model.moves import PYTHON_KINDS, Kind, Move, Moves
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.model.words import words_in
-from codemods.syntax.python_imports import Alias, Dotted, Import, dotted, imports_of
+from codemods.syntax.python_imports import Alias, Dotted, Import, binders_of, dotted, imports_of
 from codemods.syntax.python_modules import Modules, package_of
 from codemods.syntax.python_references import Reference
 
@@ -113,6 +113,13 @@ class PythonNames:
         """The names of the library that a reference may stand for."""
         origins = filter(None, self.origins(source, reference))
         return [origin.path_of(reference.parts) for origin in origins]
+
+    def paths_anywhere(self, source: Source, parts: Dotted) -> list[Dotted]:
+        """What any of the file's imports would make of a dotted name, whatever its scope."""
+        binders = source.derive(binders_of)
+        items = (*binders.get(parts[0], ()), *binders.get("*", ()))
+        origins = (self.origin(source, statement, alias, parts) for statement, alias in items)
+        return [origin.path_of(parts) for origin in origins if origin]
 
     def imported_paths(self, source: Source) -> Iterator[tuple[Import, Alias, Dotted]]:
         """Each import item that names something of the library directly."""

@@ -122,6 +122,8 @@ class Symbols:
         alias = re.search(rf"\busing\s+{parts[0]}\s*=[^=]*$", before)
         offset = written.start - len(alias[0]) if alias else written.start
         meanings = self._resolver.before(source, offset, parts, is_qualifier)
+        if not meanings and len(parts) == 1 and not is_qualifier:
+            meanings = self._implied(written, is_destructor)
         moved = [m for m in meanings if self._is_moved(m, is_qualifier)]
         if moved:
             reading = _Reading(written, parts, is_qualifier, is_destructor, in_code, declaration)
@@ -134,6 +136,17 @@ class Symbols:
             use = self._obstacle(move, written, "nothing in sight declares this name, so it")
             return use._replace(state=State.UNDECLARED)
         return self._keep_own(written, is_qualifier, meanings)
+
+    def _implied(self, written: Written, is_destructor: bool) -> list[Meaning]:
+        """A bare name may get its scope from an object, an argument or a macro."""
+        resolver, name = self._resolver, written.parts[-1]
+        if not (reached := resolver.in_reach(self._source, name)):
+            return []
+        if is_destructor:
+            return [] if resolver.is_also_own(name) else reached
+        if qualifier := self._context.qualifier_in_macro(written):
+            return resolver.before(self._source, written.start, (*qualifier, name), False)
+        return [m for m in reached if self._context.has_argument_from(written, m.path[0])]
 
     def _follow_moved(
         self, reading: _Reading, moved: list[Meaning], meanings: list[Meaning]
@@ -156,6 +169,8 @@ class Symbols:
         is_in_reach = (any if len(parts) == 1 else all)(m.kind == IMPORT for m in moved) or (
             self._is_copy and reading.in_code and len(parts) == 1
         )
+        enclosing = self._resolver.lookup.enclosing(self._source, written.start)
+        is_in_reach |= len(parts) == 1 and moved[0].kind == CLASS and old in enclosing
         if reading.is_special_member or (
             is_in_reach and not self._resolver.is_taken(self._source, written.start, old)
         ):

@@ -1,11 +1,10 @@
 """Finds the C++ members that are spelled like moved ones, and whose they are."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from codemods.analysis.moves.meaning import Resolver
 from codemods.analysis.moves.table import Table, as_path
-from codemods.model.change import Finding
+from codemods.model.change import Finding, Place
 from codemods.model.languages import CPP
 from codemods.model.moves import Kind, Move
 from codemods.model.regex import regex
@@ -34,6 +33,7 @@ _TYPE = r"((?:::)?\w+(?:::\w+)*)"
 _DECLARED = regex(
     rf"(?:_ptr|Ptr|optional|Optional)<\s*(?:const\s+)?{_TYPE}\s*>[\s&]*$|{_TYPE}(?:[\s&*]|\bconst\b)+$"
 )
+_OVERRIDE = regex(r"[^;{]*\b(?:override|final)\b")
 _MADE = regex(rf"\s*=\s*(?:new\s+|(?:std::)?make_(?:unique|shared)<)?{_TYPE}>?\s*[({{]")
 
 
@@ -42,7 +42,14 @@ def cpp_sightings(tree: Tree) -> Iterator[Sighting | Finding]:
         return iter(())
     table = tree.shared(Table)
     finder = _Finder(table, tree.shared(Resolver), moves)
-    return table.tree.map(guarded(finder.sightings), table.find(finder.by_name, [CPP]))
+    found = list(table.tree.map(guarded(finder.sightings), table.find(finder.by_name, [CPP])))
+    sure = (each for each in found if isinstance(each, Sighting) and each.owner is Owner.LIBRARY)
+    clashes = finder.in_subclasses({each.moves[0] for each in sure})
+    return (_with_clash(each, clashes) if isinstance(each, Sighting) else each for each in found)
+
+
+def _with_clash(sighting: Sighting, clashes: dict[Move, Place | None]) -> Sighting:
+    return sighting._replace(clash=sighting.clash or clashes.get(sighting.moves[0]))
 
 
 class _Finder:
@@ -66,8 +73,35 @@ class _Finder:
                 if owner and (is_user or owner is not Owner.UNKNOWN):
                     found = Sighting.at(source, offset, moves or self.by_name[name], owner)
                     yield found._replace(
-                        is_common=name in _STANDARD, has_strangers=library.has_strangers(site.files)
+                        is_common=name in _STANDARD,
+                        has_strangers=library.has_strangers(site.files),
+                        clash=self._hiding(source, offset, moves[0]) if moves else None,
                     )
+
+    def _hiding(self, source: Source, offset: int, move: Move) -> Place | None:
+        """A local variable that would hide the member's new name here."""
+        is_bare = token_before(source.derive(code_of), offset)[0] not in (".", "->", "::")
+        if not is_bare or move.new_last in ("", move.last):
+            return None
+        found = self._lookup.meant(source, offset, (move.new_last,), False)
+        return self._first_declaration(each.path for each in found if "@" in "".join(each.path))
+
+    def in_subclasses(self, moves: set[Move]) -> dict[Move, Place | None]:
+        """For each move, a member of the project's that would come to hide or override it."""
+        lookup, clashes = self._lookup, {}
+        renamed = [move for move in moves if move.new_last not in ("", move.last)]
+        for source in self._table.find({as_path(move.old)[-2] for move in renamed}, [CPP]):
+            self._table.graph.reach(source)
+        for move in renamed:
+            scopes = (scope for scope, _ in lookup.kinds(move.new_last, False))
+            derived = (s for s in scopes if as_path(move.old)[:-1] in lookup.ancestors(s))
+            clashes[move] = self._first_declaration((*each, move.new_last) for each in derived)
+        return clashes
+
+    def _first_declaration(self, paths: Iterable[Path]) -> Place | None:
+        """One that says `override` was migrated by hand, and does not count."""
+        found = (each for path in paths for each in self._lookup.declarers(path, types_only=False))
+        return min((s.place(at) for _, s, at in found if not _overrides(s, at)), default=None)
 
     def _owner(self, source: Source, offset: int, name: str) -> tuple[Owner | None, list[Move]]:
         """There is no owner where the word is not a member at all."""
@@ -84,11 +118,7 @@ class _Finder:
             return None, []
         meanings = self._resolver.before(source, written.start, written.parts, False)
         owner, moves = self._judge(meanings, name)
-        if (
-            declaration
-            and not moves
-            and re.match(r"[^;{]*\b(?:override|final)\b", code[offset : offset + 400])
-        ):
+        if declaration and not moves and _overrides(source, offset):
             # It overrides something, and a base class that cannot be seen may have inherited that.
             is_own = any(
                 self._lookup.resolve(self._lookup.site(source, offset), ("", *base, name))
@@ -148,3 +178,7 @@ class _Finder:
         if parts[0] == "std":
             return []
         return self._lookup.meant(source, offset, (*parts, name), False) or None
+
+
+def _overrides(source: Source, offset: int) -> bool:
+    return bool(_OVERRIDE.match(source.derive(code_of), offset, offset + 400))

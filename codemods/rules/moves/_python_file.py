@@ -12,6 +12,7 @@ from codemods.model.source import Source
 from codemods.model.words import words_in
 from codemods.syntax.python_imports import Alias, Dotted, Import, chains_in, looked_up_by_name
 from codemods.syntax.python_references import Reference, usage_of
+from codemods.syntax.python_variables import Variable, attributes_of, is_bound_once, variables_in
 
 from ._python_imports import Item, rewrite_import
 from ._python_locals import Locals
@@ -47,6 +48,8 @@ class FileRewriter:
         for reference in references:
             self._follow(reference)
         self._rewrite_imports(references)
+        for variable in source.derive(variables_in):
+            self._follow_variable(variable)
         for start, end, path in paths_in_strings(source, names.packages):
             self._follow_string(start, end, path)
         for offset, parts in looked_up_by_name(source):
@@ -57,13 +60,32 @@ class FileRewriter:
             self._follow_prose(reference)
 
     def _follow_anywhere(self, parts: Dotted) -> Followed | None:
-        """What any of the file's imports would make of a dotted name, whatever its scope."""
-        names, binders = self._names, self._locals.binders
-        items = (*binders.get(parts[0], ()), *binders.get("*", ()))
-        origins = filter(
-            None, (names.origin(self._source, each, alias, parts) for each, alias in items)
+        paths = self._names.paths_anywhere(self._source, parts)
+        return next(filter(None, map(self._names.follow, paths)), None)
+
+    def _follow_variable(self, variable: Variable) -> None:
+        """The names that are reached through a variable that holds one of the library's modules."""
+        names, source = self._names, self._source
+        paths = (
+            [variable.value]
+            if variable.is_absolute
+            else names.paths_anywhere(source, variable.value)
         )
-        return next(filter(None, (names.follow(each.path_of(parts)) for each in origins)), None)
+        if not paths or paths[0][0] not in names.packages or variable.name in self._locals.binders:
+            return
+        path, held = paths[0], names.after(paths[0])
+        for reference in attributes_of(source, variable):
+            rest = reference.parts[1:]
+            found = names.follow((*path, *rest))
+            if not held or not found or found.length <= len(path):
+                continue
+            # Anything but a new name in the same module may need an import.
+            new = found.new or ()
+            is_renamed = found.move.kind is Kind.PYTHON and new[: -len(rest)] == held
+            if is_renamed and is_bound_once(source, variable):
+                self._respell(reference, (variable.name, *new[len(held) :]), found.move)
+            else:
+                self._report(reference.starts[1], found)
 
     def _references(self) -> list[Reference]:
         """Those that may change. LibCST is loaded only if the text shows that there are any."""
@@ -90,6 +112,7 @@ class FileRewriter:
             is_plain = not any(each.as_name for _, each in self._locals.binders[local])
             is_optional = re.search(rf"\b{local}\s*=\s*None\b", self._source.text)
             is_free = is_plain and not is_optional and len(self._locals.targets(local)) == 1
+            is_free = is_free and not self._locals.may_be_read_indirectly(statement, local)
             if is_free and self._locals.claim(found.new[-1], found.new):
                 self._speller.renamed[local] = found.new[-1]
 
@@ -200,7 +223,9 @@ class FileRewriter:
         binders = self._locals.binders.get(parts[0])
         origin = names.origin(self._source, *binders[0], parts) if binders else None
         found = names.follow(origin.path_of(parts) if origin else parts)
-        if not found or not found.new or not (parts[1:] or is_compound(parts[0])):
+        start = reference.starts[0]
+        is_example = ">>>" in self._source.text[self._source.line_start(start) : start]
+        if not found or not found.new or not (parts[1:] or is_compound(parts[0]) or is_example):
             return
         is_short = origin and not origin.is_top_package
         spelling = self._speller.through(parts, origin, found) if origin and is_short else found.new

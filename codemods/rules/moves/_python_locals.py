@@ -1,17 +1,17 @@
 """The local names that one Python file imports, and those that a rewrite may bring in."""
 
 import re
-from collections import defaultdict
 
 from codemods.analysis.moves.python_names import PythonNames
 from codemods.model.regex import regex
 from codemods.model.source import Source
-from codemods.syntax.python_imports import Alias, Dotted, Import, imports_of
+from codemods.syntax.python_imports import Alias, Dotted, Import, binders_of, imports_of
 from codemods.syntax.python_outline import Statement, code_of, is_prose, statement_at
 from codemods.syntax.python_references import usage_of
 
 # What stands before a word in an f-string's field or in a string annotation.
 _CODE_IN_STRING = regex(r"""\{[^{}]*$|(?:[:\[,]|->)\s*["'][\w\[., |]*$""")
+_NAMESPACE = regex(r"(?<![\w.])(?:globals|locals|vars|eval|exec)\(")
 
 
 class Locals:
@@ -20,11 +20,7 @@ class Locals:
         self._source = source
         self._package = names.package(source)
         self._claimed: dict[str, Dotted] = {}
-        # The import items that bind each local name, in any scope.
-        self.binders: dict[str, list[tuple[Import, Alias]]] = defaultdict(list)
-        for statement in source.derive(imports_of):
-            for alias in statement.aliases:
-                self.binders[statement.local(alias)].append((statement, alias))
+        self.binders = source.derive(binders_of)
 
     def imported(self, statement: Import, alias: Alias) -> Dotted:
         """The whole path that an item names."""
@@ -60,6 +56,15 @@ class Locals:
             and self._may_be_code(offset)
             for offset in offsets
         )
+
+    def may_be_read_indirectly(self, statement: Import, local: str) -> bool:
+        """Whether the name is a class's attribute, or may be looked up by a string."""
+        source, code = self._source, self._source.derive(code_of)
+        line = statement_at(source, statement.start)
+        if line and line.parent and code.startswith("class", line.parent.start):
+            return True
+        places = re.finditer(rf"\b{local}\b", source.text) if _NAMESPACE.search(code) else ()
+        return any(code[m.start()] == " " and not is_prose(source, m.start()) for m in places)
 
     def _may_be_code(self, offset: int) -> bool:
         source = self._source

@@ -14,8 +14,10 @@ from codemods.model.tree import Tree, guarded
 from codemods.model.words import words_in
 from codemods.syntax.python_imports import Dotted, dotted, imports_of
 from codemods.syntax.python_modules import Thing
+from codemods.syntax.python_outline import code_of
 from codemods.syntax.python_references import Access, Reference, usage_of
 
+from ._python_keywords import indirect_keywords
 from ._sightings import Owner, Sighting
 
 _EVERYDAY_TYPES = (
@@ -31,6 +33,7 @@ _EVERYDAY_TYPES = (
     re.Match,
 )
 _STANDARD = frozenset(name for each in _EVERYDAY_TYPES for name in dir(each))
+_BY_NAME = r"\b(?:(?:[gs]etattr|hasattr|patch\.object)\([^,\n]*,\s*|(?:methodcaller|attrgetter)\()"
 
 
 def python_sightings(tree: Tree) -> Iterator[Sighting | Finding]:
@@ -62,6 +65,9 @@ class _Finder:
         attribute = any_word(attributes)
         patterns = [rf"(?:\.|\bdef )\s*{attribute}", rf"{any_word(keywords)}\s*=(?!=)"]
         patterns.append(rf"(?m:^[ \t]+(?:@{attribute}|{attribute}\s*[:=]))")
+        yield from self._named_in_strings(source, attribute)
+        for word in sorted(keywords):
+            yield from self._indirect_keywords(source, word)
         if not any(re.search(pattern, text) for pattern in patterns):
             return
         # The statements that bind an object or a class show the class of what is used.
@@ -85,6 +91,24 @@ class _Finder:
             yield found._replace(
                 is_common=is_apart or access.name in _STANDARD, has_strangers=has_strangers
             )
+
+    def _named_in_strings(self, source: Source, attribute: str) -> Iterator[Sighting]:
+        """The object's class is never evident there, so each is at most reported."""
+        for found in re.finditer(rf"""{_BY_NAME}["']({attribute})["']""", source.text):
+            if source.derive(code_of)[found.start()] != " " and self._uses_library(source):
+                moves = self.attributes[found[1]]
+                sighting = Sighting.at(source, found.start(1), moves, Owner.UNKNOWN)
+                yield sighting._replace(is_common=True)
+
+    def _uses_library(self, source: Source) -> bool:
+        return any(self._names.imported_paths(source))
+
+    def _indirect_keywords(self, source: Source, word: str) -> Iterator[Sighting]:
+        for callee, offset, is_sure in indirect_keywords(source, word):
+            paths = self._names.paths_anywhere(source, callee)
+            if moves := [move for path in paths if (move := self.keywords[word].get(path))]:
+                owner = Owner.LIBRARY if is_sure else Owner.UNKNOWN
+                yield Sighting.at(source, offset, moves, owner)._replace(is_common=True)
 
     def _keywords(self, source: Source, reference: Reference) -> Iterator[Sighting]:
         for word, offset in reference.keywords:

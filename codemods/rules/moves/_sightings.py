@@ -27,6 +27,7 @@ class Sighting(NamedTuple):
     names_the_class: bool
     is_common: bool = False  # Another library is likely to have a member of this name.
     has_strangers: bool = False  # The file uses other libraries, whose members cannot be seen.
+    clash: Place | None = None  # The project's own name there is the member's new one.
 
     @staticmethod
     def at(source: Source, offset: int, moves: Iterable[Move], owner: Owner) -> "Sighting":

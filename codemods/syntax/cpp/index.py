@@ -128,7 +128,8 @@ class Index:
             written = outline.code.startswith(name, offset) and written_at(
                 outline.code, offset, name
             )
-            if not written:
+            # `using Base::Base` inherits constructors, and declares no name.
+            if not written or written.parts[-2:] == (name, name):
                 continue
             if _is_base(outline, written.start):
                 self.inheritable.add(name)

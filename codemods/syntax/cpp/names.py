@@ -70,6 +70,8 @@ def written_at(code: str, offset: int, name: str) -> Written | None:
     """None for a bare member, a label, a destructor and a part of a pasted token."""
     parts, start = [name], offset
     token, position = token_before(code, start)
+    if token == "template" and token_before(code, position)[0] == "::":
+        token, position = token_before(code, position)
     while token == "::":
         word, word_start = token_before(code, position)
         if word == ">" and code[position - 1] == ">":
