@@ -276,7 +276,7 @@ def test_an_attribute_that_only_the_library_has_needs_no_evident_class(python):
 def test_an_attribute_that_may_be_either_is_reported(python):
     main = "import geo\nclass Field:\n    def get_area(self): ...\nprint([each.get_area() for each in [geo.Circle()]])\n"
     renamed(python, main, {"get_area": "surface"})
-    assert "the object's class is not evident" in python.finding()
+    assert "what it belongs to is not evident" in python.finding()
 
 
 def test_the_libcst_command_follows_an_upstream(python):

@@ -30,6 +30,8 @@ class _Call(NamedTuple):
 
 def indirect_keywords(source: Source, word: str) -> Iterator[Keyword]:
     """Through `partial`, a variable, a wrapper that takes `**`, or a dictionary."""
+    if not ("**" in source.text or "partial" in source.text or source.derive(variables_in)):
+        return
     code, calls = source.derive(code_of), source.derive(_calls_in)
     # A `**` may pass on the keywords of the function around it, or those of any dictionary.
     unpacking = [call for call in calls if re.search(r"(?:^|,)\s*\*\*", call.arguments)]
@@ -46,8 +48,8 @@ def indirect_keywords(source: Source, word: str) -> Iterator[Keyword]:
             keys.append(offset)
         elif callee := others.get(call.callee.rpartition(".")[2]):
             yield Keyword(callee, offset, False)
-    for callee in sorted({call.callee for call in unpacking}):
-        yield from (Keyword(dotted(callee), offset, False) for offset in keys)
+    for name in sorted({call.callee for call in unpacking}):
+        yield from (Keyword(dotted(name), offset, False) for offset in keys)
 
 
 def _calls_in(source: Source) -> list[_Call]:
