@@ -18,7 +18,7 @@ def clashes_in(graph: IncludeGraph, source: Source, among: int = -1) -> Iterator
 
     `among` is a mask of the files to look at.
     """
-    present = _headers_present(graph, source)
+    present = headers_present(graph, source)
 
     def clashes_of(node: Node) -> list[Clash]:
         if isinstance(node, str):
@@ -62,7 +62,7 @@ def _is_exposed(graph: IncludeGraph, source: Source, clash: Clash) -> bool:
     return any(graph.passing(graph.reach(source), (bare, directive), leaves_it_bare))
 
 
-def _headers_present(graph: IncludeGraph, source: Source) -> frozenset[str]:
+def headers_present(graph: IncludeGraph, source: Source) -> frozenset[str]:
     """The system's headers that the unit has today, and so already gets along with."""
 
     def is_known(node: Node) -> object:

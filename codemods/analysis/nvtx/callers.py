@@ -46,6 +46,7 @@ class Callers:
         # The files that declare one of the functions themselves, and those that define one.
         self.declaring: set[str] = set()
         self.defining: set[str] = set()
+        self.looking_up = {s.path for s in self._cpp if _looks_up_function(s.text)}
         for source in self._cpp:
             try:
                 self._read_declarations(source)
@@ -65,6 +66,8 @@ class Callers:
         code = source.derive(statements_of)
         if "RTLD_NEXT" in code or "__wrap_nvtx" in code:
             self.defining.add(source.path)
+        if "weak nvtx" in source.derive(code_of):  # A pragma asks for the symbol.
+            self.declaring.add(source.path)
         for name in _functions_in(code):
             opening = skip_space(code, name.end())
             is_declared = code.startswith("(", opening) and _follows_type(code, name.start())
@@ -101,11 +104,10 @@ class Callers:
     @cached_property
     def by_symbol(self) -> set[str]:
         """The units and files, in any language, that surely leave a function for the linker."""
-        paths = set(self.declaring) | set(self._other_languages())
+        paths = self.declaring | self.looking_up | set(self._other_languages())
         for source in self._tree.find(["NVTX_NO_IMPL"], [languages.CPP]):
             if definitions_in(source, "NVTX_NO_IMPL") and not is_part_of_nvtx(source):
                 paths.add(source.path)
-        paths.update(source.path for source in self._cpp if _looks_up_function(source.text))
         is_cpp = (languages.language_of(path) == languages.CPP for path in paths)
         units = (
             self._graph.units_of(p) if cpp else [p] for p, cpp in zip(paths, is_cpp, strict=True)

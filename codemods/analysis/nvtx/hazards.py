@@ -4,17 +4,19 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
-from codemods.analysis.clashes import clashes_in
+from codemods.analysis.clashes import clashes_in, headers_present
 from codemods.analysis.nvtx.callers import Callers
 from codemods.analysis.nvtx.dialects import Dialects
 from codemods.analysis.nvtx.graph import LikelyGraph
 from codemods.analysis.nvtx.names import API_FUNCTION, is_part_of_nvtx
-from codemods.analysis.system_names import header_with
+from codemods.analysis.nvtx.search_paths import SearchPaths
+from codemods.analysis.system_names import header_with, names_of
 from codemods.build.conditions import Platform, platforms_of
+from codemods.build.files import folder_of
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role
 from codemods.build.targets import Targets
-from codemods.model.languages import BUILD_LANGUAGES, CPP, is_unit
+from codemods.model.languages import BUILD_LANGUAGES, CMAKE, CPP, is_unit
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -24,6 +26,11 @@ from codemods.syntax.cpp.lexer import code_of
 _DEFINES_DISABLE = regex(r"define(?:01)?\s+NVTX_DISABLE\b")
 # A project that tests it in this way means by it what NVTX3 does.
 _HEEDS_DISABLE = regex(r"(?:ifn?def\s+|defined\W+)NVTX_DISABLE\b(?!\s*#\s*define\s+NVTX_DISABLE)")
+_CMAKE_DEFINITIONS = regex(r"compile_definitions\s*\(([^)]*)")
+# NVTX3 includes all of these. A namesake of one in the second group would break any C++ already.
+_RARELY_INCLUDED = ("dlfcn.h", "fcntl.h", "pthread.h", "sched.h", "unistd.h")
+_INCLUDED_BY_CPP = ("errno.h", "limits.h", "time.h", "wchar.h")
+_FOR_OTHER_SYSTEM = regex(r"(?i)win(?:32|64|dows|\b)|msvc|mingw|/(?:sys|linux|asm)/")
 _PLAIN_INLINE = regex(
     rf"(?m)inline(?:(?<=^inline)|(?<=^extern inline))\b[^;{{]*\{{[^}}]*{API_FUNCTION}"
 )
@@ -43,6 +50,8 @@ class Hazards:
             return "the project defines NVTX's functions itself"
         if self._reaches(unit, callers.declaring):
             return "the project declares NVTX's functions itself"
+        if self._reaches(unit, callers.looking_up):
+            return "dlsym does not find NVTX3's inline functions"
         if clash := next(clashes_in(self._graph, unit), None):
             return (
                 f"NVTX3's inline code includes {clash.header}, which also has the name {clash.name}"
@@ -51,6 +60,8 @@ class Hazards:
             return (
                 f"NVTX3's inline code includes {header_with(name)}, which also has the name {name}"
             )
+        if header := self._hiding_header(unit):
+            return f"NVTX3's inline code would include {header} in place of the system's"
         if self._defines_disable and not self._graph.reaches_text(unit, _HEEDS_DISABLE):
             return "NVTX3's inline code emits nothing once NVTX_DISABLE is defined"
         if path.endswith(".c") and self._graph.reaches_text(unit, _PLAIN_INLINE):
@@ -60,19 +71,37 @@ class Hazards:
 
     def _defined_by_build(self, unit: Source) -> str | None:
         may_reach = self._tree.shared(Targets).may_reach
-        return next((name for name, item in self._definitions if may_reach(item, unit.path)), None)
+        known = names_of(headers_present(self._graph, unit)) if self._definitions else set()
+        new = (each for each in self._definitions if each[0] not in known)
+        return next((name for name, item in new if may_reach(item, unit.path)), None)
 
     @cached_property
     def _definitions(self) -> list[tuple[str, Item]]:
         """The build's own macros that take a name of the system's."""
         flow = self._tree.shared(Flow)
-        names = {name for file in flow.files.all for name in re.findall(r"-D([a-z]\w*)", file.text)}
+        names = {name for file in flow.files.all for name in _defined_in(file)}
         return [
             (name, item)
             for name in sorted(filter(header_with, names))
-            for item in flow.items_with(re.compile(rf"-D{name}\b"), flow.files.all, Role.DEFINITION)
+            for item in flow.items_with(
+                re.compile(rf"(?:-D|(?<![\w-])){name}\b"), flow.files.holding(name), Role.DEFINITION
+            )
             if Platform.LINUX in platforms_of(item.conditions)
+            if re.match(rf"(?:-D)?{name}\b", item.text)
         ]
+
+    def _hiding_header(self, unit: Source) -> str | None:
+        """A header of the project's that has a system header's name, and is on the search path."""
+        names = _RARELY_INCLUDED + _INCLUDED_BY_CPP * unit.path.endswith(".c")
+        for path in (path for name in names for path in self._tree.named(name)):
+            header = self._tree.read(path)
+            if not header or "include_next" in header.text or _FOR_OTHER_SYSTEM.search(path):
+                continue
+            items = self._tree.shared(SearchPaths).paths_to(folder_of(path))
+            on_linux = (item for item in items if Platform.LINUX in platforms_of(item.conditions))
+            if any(self._tree.shared(Targets).may_reach(item, unit.path) for item in on_linux):
+                return path
+        return None
 
     def _reaches(self, unit: Source, paths: Collection[str]) -> bool:
         files = filter(None, map(self._tree.read, paths))
@@ -88,3 +117,12 @@ class Hazards:
             elif not is_part_of_nvtx(source) and _DEFINES_DISABLE.search(source.derive(code_of)):
                 return True
         return False
+
+
+def _defined_in(build: Source) -> list[str]:
+    """The names that may be definitions. CMake's need no `-D`."""
+    names = re.findall(r"-D([a-z]\w*)", build.text)
+    if build.language == CMAKE:
+        lists = _CMAKE_DEFINITIONS.findall(build.text)
+        names += re.findall(r"(?<![\w-])([a-z]\w*)=", " ".join(lists))
+    return names

@@ -54,7 +54,7 @@ class SearchPaths:
         self.headers = [path for path in copies if legacy_name(path.rpartition("/")[2])]
         self._libraries = [path for path in copies if re.search(r"\.(?:lib|a|so[.\d]*)$", path)]
         self.has_dll = any(path.lower().endswith(".dll") for path in copies)
-        self._paths_to = cache(self._read_paths_to)
+        self.paths_to = cache(self._read_paths_to)
 
     def copy_for(self, source: Source, include: Include) -> Copy | None:
         """The project's own header that the include may mean."""
@@ -72,7 +72,7 @@ class SearchPaths:
         if include.delimiter == '"' and beside.lower() == copy.lower():
             return Certainty.ALWAYS
         folder = copy[: -len(include.path.rpartition("../")[2])]
-        if items := self._paths_to(folder):
+        if items := self.paths_to(folder):
             return self._applies(items, source)
         # No build that is understood names the folder, so only the layout can tell.
         is_built = any(map(self._targets.compiling, self._graph.units_of(source.path)))

@@ -97,7 +97,9 @@ def _reason_in_cpp(source: Source, offset: int) -> str | None:
     if source.derive(conditionals_of).is_dead(offset):
         return "it is never compiled"
     if code[offset] != " ":
-        return _BY_FORM[Form.OWN] if form_at(code, offset) is Form.NAME else None
+        is_included = re.match(r"\s*#\s*include", code[start:offset])  # A macro adds the rest.
+        is_own = form_at(code, offset) is Form.NAME and not is_included
+        return _BY_FORM[Form.OWN] if is_own else None
     if not code.count('"', 0, offset) % 2:
         return "a comment"
     is_loaded = re.search("dlopen|LoadLib", code) or re.search(
