@@ -16,11 +16,14 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.conditionals import conditionals_of
+from codemods.syntax.cpp.graph import IncludeGraph, Node
+from codemods.syntax.cpp.includes import Include, probes_of
 
 from .search import CCCL_HEADER, CCCL_NEEDLES
 from .uses import Uses
 
 _MAX_MAKEFILES = 20
+_NAMES_HEADER = regex(r"define\s+\w+\s+<")
 _NVCC = regex(r"(?i)(?:.*/)?nvcc(?:\.exe)?|\x01\w*(?:nvcc|cudacxx)\x02")
 
 
@@ -44,7 +47,7 @@ class Cccl:
             Site(source, include.start)
             for source in self._uses.tree.find(CCCL_NEEDLES, [CPP])
             if not vendored.holds(source.path)
-            for include, target in graph.edges(source)
+            for include, target in _includes_and_probes(graph, source)
             if CCCL_HEADER.match(include.path)
             and (isinstance(target, str) or vendored.holds(target.path))
             and not vendored.serves(source, include.path.partition("/")[0])
@@ -106,6 +109,13 @@ class Cccl:
             for folder in folders_of(path):
                 below.setdefault(folder, []).append(path)
         return below
+
+
+def _includes_and_probes(graph: IncludeGraph, source: Source) -> list[tuple[Include, Node]]:
+    """A `__has_include` that fails would turn code off in silence, so it counts as well."""
+    is_probed = "__has_include" in source.text or _NAMES_HEADER.search(source.text)
+    probes = source.derive(probes_of) if is_probed else []
+    return [*graph.edges(source), *((each, graph.target(source, each)) for each in probes)]
 
 
 def nvcc_words(flow: Flow, words: list[Word]) -> Iterator[Word]:

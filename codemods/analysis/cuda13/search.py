@@ -12,9 +12,9 @@ from .table import REMOVALS, Kind
 
 _PLAIN = [each.name for each in REMOVALS if not each.name.startswith(("cub:", "cub/", "thrust"))]
 CCCL_NEEDLES = ["thrust", "cub/", "<cuda/", "cooperative_groups"]
-# A macro may paste `cuda` before the rest of a name.
+# A macro may paste `cuda` or `CUFFT_` before the rest of a name.
 NEEDLES = [
-    *(re.sub("^cuda(?=[A-Z])", "", name) for name in _PLAIN),
+    *(re.sub("^cuda(?=[A-Z])|^CUFFT_", "", name) for name in _PLAIN),
     *("cub:", "namespace cub", "= cub;", "cub/", "thrust"),
 ]
 # A search is as quick as a plain one if its needles start alike. The struct stands for rare fields.

@@ -49,6 +49,8 @@ def _units(tree: Tree, source: Source, year: re.Match[str]) -> list[str]:
     cccl, flow, start = tree.shared(Cccl), tree.shared(Flow), year.start()
     line = year.string[source.line_start(start) : year.end()]
     is_named = re.search(r"(?i)\+\+|std|standard|dialect|cxx|cpp", line)
+    if not is_named and (variable := re.match(r"\s*(?:set\s*\(\s*)?(\w+)", line)):
+        is_named = re.search(rf"\+\+\$[({{]?{variable[1]}\b", year.string)
     if not is_named or is_chosen_inline(source, start) or source.path.endswith(".m4"):
         return []
     if source.language not in MODELLED or re.search(r"_std=\S*\Z", line):

@@ -38,6 +38,7 @@ _SCOPED = {each.last: each for each in REMOVALS if "::" in each.name}
 _NAMES = {each.last.encode() for each in REMOVALS if each.kind is not Kind.HEADER}
 # Without a qualifier, these are far more likely to be CUDA's or the standard library's.
 _ALSO_ELSEWHERE = ("min", "max", "event", "future")
+_CUDAS_SCOPES = ("", "cg", "cooperative_groups", "cufftResult", "cufftResult_t")
 _STARTS_EXPRESSION = ("return", "else", "do", "case", "co_return", "throw", "sizeof", "and", "or")
 # A program that loads the driver itself has a global of each function's name.
 _POINTER = regex(r"(?!return\b)(?:\w+[ \t*]+)+\w+[;=]")
@@ -149,7 +150,7 @@ class Uses:
         if "::" in removal.name:
             return self._scoped(use, before, at)
         qualifier = re.search(r"(\w*)\Z", code[max(0, at - 80) : at]) if before == "::" else None
-        if qualifier and qualifier[1] not in ("", "cg", "cooperative_groups", *_STARTS_EXPRESSION):
+        if qualifier and qualifier[1] not in (*_CUDAS_SCOPES, *_STARTS_EXPRESSION):
             return None
         if is_declared_at(source, use.start, use.end):
             return use if self._is_cudas_prototype(source, use.start, removal.name) else None

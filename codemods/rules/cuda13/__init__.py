@@ -9,7 +9,9 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
-_OTHER_SIGNS = regex(r"<cuda/|cooperative_groups|\( *(?:Thread|Mem|Graph|Stream)\w+ *[,)]")
+_OTHER_SIGNS = regex(
+    r"<cuda/|cooperative_groups|CUFFT_ *##|\( *(?:Thread|Mem|Graph|Stream)\w+ *[,)]"
+)
 
 
 def needles(options: Options) -> list[str]:

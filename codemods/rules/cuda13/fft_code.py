@@ -39,6 +39,7 @@ from codemods.syntax.cpp.macros import macro_at
 
 from ._helpers import Helpers, Need
 
+_QUALIFIER = regex(r"(?:(?:::)?cufftResult\w*)?::\Z")
 _NEXT = regex(r"\b(?:case|default)\b|[{}]")
 _LEAVES = regex(r"[;{}:]\s*(?:break|return|throw|continue|goto)\b[^;]*;\s*\Z")
 
@@ -54,9 +55,16 @@ def check(tree: Tree) -> Iterator[Result]:
             yield source.change(use.start, message, _guarded(source, *span, test))
         else:
             definition = f"#define {name} ((cufftResult){use.removal.new})"
-            needs.append(Need(use, f"CUDA 13 removed {name}, so it is defined here", (definition,)))
+            message = f"CUDA 13 removed {name}, so it is defined here"
+            needs.append(Need(use, message, (definition,), edits=_without_qualifier(use)))
     comment = "cuFFT no longer has these codes, and never returns them."
     yield from Helpers(tree, comment).changes(needs)
+
+
+def _without_qualifier(use: Use) -> tuple[Edit, ...]:
+    """A macro cannot be qualified, and the enumerator need not be."""
+    found = _QUALIFIER.search(use.source.text, max(0, use.start - 40), use.start)
+    return (use.source.edit(*found.span()),) if found else ()
 
 
 def _guarded(source: Source, start: int, end: int, test: str) -> list[Edit]:

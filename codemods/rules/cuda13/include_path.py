@@ -52,12 +52,14 @@ def check(tree: Tree) -> Iterator[Result]:
     targets = flow.items_with(re.compile("CUDA::"), files, Role.LIBRARY)
     for items, write in ((paths, _beside), (targets, _for_target)):
         mended: set[str] = set()
+        changes: dict[Change, None] = {}  # Several uses of a variable may lead to one edit.
         for item in (each for each in items if holds_on_13(each.conditions) is not False):
             units = left.intersection(cccl.compiled_with(item))
             # One line for a target is enough, however many of CUDA's libraries it links.
             if units - (mended if write is _for_target else set()) and (change := write(item)):
                 mended |= units
-                yield change
+                changes[change] = None
+        yield from changes
         left -= mended
     if rest := sorted(left - _built_by_nvcc(cccl, flow, files) if left else ()):
         source, offset = cccl.host_units[rest[0]]
@@ -96,7 +98,9 @@ def _is_toolkits(flow: Flow, item: Item) -> bool:
 
 def _beside(item: Item) -> Change | None:
     """The folder goes beside the first word that is a flag or one of a list."""
-    word = next(filter(_is_in_list, item.route), item.word)
+    # As in `$(addprefix -I,$(FOLDERS))`, where a suffix would reach only the last folder.
+    is_mapped = any(w.text.startswith("-I") and w.written.startswith("$(") for w in item.route)
+    word = next((each for each in item.route if _is_in_list(each, is_mapped)), item.word)
     source, written = word.source, word.written
     folder = written.removesuffix("/") + "/cccl"
     if written.endswith('"'):
@@ -110,9 +114,11 @@ def _beside(item: Item) -> Change | None:
     return source.change(word.start, _MESSAGE, edits) if edits else None
 
 
-def _is_in_list(word: Word) -> bool:
+def _is_in_list(word: Word, is_mapped: bool) -> bool:
     fellows = [each for each in word.statement.words if each.variable == word.variable]
     is_listed = word.source.language == CMAKE and (word.command == "list" or len(fellows) > 1)
+    is_appended = "+=" in word.source.text[word.statement.start : word.start]
+    is_listed |= is_mapped and (is_appended or len(fellows) > 1)
     return word.text.startswith(("-I", "-isystem")) or is_listed
 
 

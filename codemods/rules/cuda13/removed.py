@@ -37,7 +37,10 @@ _SYMBOLS = [
 _ANY = "|".join(_SYMBOLS)
 _BINDINGS = {FOREIGN: rf"\b({_ANY})\s*\(", FORTRAN: rf"""(?i:name)\s*=\s*["']({_ANY})["']"""}
 _TRAIT = regex(r"\bcub::(?:Numeric)?Traits<[^;]*?>::(CATEGORY|PRIMITIVE|NULL_TYPE)\b")
-_ENDS = [name.removeprefix("cuda") for name in _SYMBOLS]
+_ENDS = {
+    "cuda": [name.removeprefix("cuda") for name in _SYMBOLS],
+    "CUFFT_": [each.name.removeprefix("CUFFT_") for each in REMOVALS if each.kind is Kind.STATUS],
+}
 
 
 def check(tree: Tree) -> Iterator[Finding]:
@@ -92,14 +95,14 @@ def _traits(tree: Tree, uses: Uses) -> Iterator[Finding]:
 
 def _pasted(tree: Tree, uses: Uses) -> Iterator[Finding]:
     """As in `GPU(ThreadSynchronize)()`."""
-    pasting = re.compile(r"\bcuda\s*##")
-    for source in tree.find(_ENDS, [CPP]):
-        for match in re.finditer(rf"\(\s*({'|'.join(_ENDS)})\s*[,)]", source.derive(code_of)):
-            if uses.graph.reaches_text(source, pasting) and uses.guards.is_exposed(
-                source, match.end()
-            ):
-                yield source.finding(
-                    match.start(1),
-                    f"CUDA 13 removed or changed cuda{match[1]}, which a macro pastes together "
-                    "here; write the name out, and run again",
-                )
+    for prefix, ends in _ENDS.items():
+        pasting, argument = re.compile(rf"\b{prefix}\s*##"), rf"\(\s*({'|'.join(ends)})\s*[,)]"
+        for source in tree.find(ends, [CPP]):
+            for match in re.finditer(argument, source.derive(code_of)):
+                is_pasted = uses.graph.reaches_text(source, pasting)
+                if is_pasted and uses.guards.is_exposed(source, match.end()):
+                    yield source.finding(
+                        match.start(1),
+                        f"CUDA 13 removed or changed {prefix}{match[1]}, which a macro pastes "
+                        "together here; write the name out, and run again",
+                    )

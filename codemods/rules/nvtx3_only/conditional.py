@@ -2,7 +2,8 @@
 
 The conditionals around it and its other branches, such as ROCm or NVTX off, stay. A macro that does
 nothing but make this choice is a selector, and every other test of it is resolved too. Where the
-tests also decide something else, they stay and the legacy include becomes NVTX3's.
+tests also decide something else, they stay and the legacy include becomes NVTX3's. The NVTX3
+branch is trusted to build; `--verify-with` shows whether it does.
 
 Example, with `--select nvtx3-only`:
 
