@@ -4,6 +4,7 @@ import re
 
 from codemods.analysis.cuda13.table import (
     ARCHITECTURE_PARAMETERS,
+    DRIVER_TYPE_VERSIONS,
     OLD_BATCH_ARGUMENTS,
     REMOVALS,
     Kind,
@@ -127,6 +128,14 @@ def test_each_class_loses_its_architecture(real_toolkits, tmp_path):
 
 def file_stem(name):
     return re.sub("(?<=.)(?=[A-Z])", "_", name.removesuffix("Match")).lower()
+
+
+def test_each_driver_type_has_only_its_one_version(real_toolkits):
+    for toolkit in real_toolkits:
+        text = (target_folder(toolkit) / "include/cudaTypedefs.h").read_text()
+        for name, version in DRIVER_TYPE_VERSIONS.items():
+            assert set(re.findall(rf"{name}_v(\d+)", text)) == {str(version)}
+            assert (f"#define {name} " in text) == (toolkit == "12.8")
 
 
 def test_each_header_is_only_in_12_8(real_toolkits):

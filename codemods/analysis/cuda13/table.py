@@ -340,6 +340,14 @@ ARCHITECTURE_PARAMETERS = {
     for name in names.split()
 }
 
+# The types of the driver's functions that have had only this one version.
+DRIVER_TYPE_VERSIONS = {
+    "PFN_cuTensorMapEncodeTiled": 12000,
+    "PFN_cuTensorMapEncodeIm2col": 12000,
+    "PFN_cuTensorMapReplaceAddress": 12000,
+    "PFN_cuTensorMapEncodeIm2colWide": 12080,
+}
+
 OLDEST_ARCHITECTURE = 75
 
 

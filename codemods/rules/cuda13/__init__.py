@@ -11,13 +11,15 @@ from codemods.model.tree import Tree
 
 _OTHER_SIGNS = regex(
     r"<cuda/|cooperative_groups|CUFFT_ *##|\( *(?:Thread|Mem|Graph|Stream)\w+ *[,)]"
+    r"|PFN_(?:cu| *#)|template\s+(?:void\s+)?__global__"
 )
 
 
 def needles(options: Options) -> list[str]:
     from codemods.analysis.cuda13 import search
 
-    return [*search.NEEDLES, *search.ARCHITECTURE_NEEDLES, *search.CCCL_NEEDLES]
+    names = [*search.NEEDLES, *search.ARCHITECTURE_NEEDLES, *search.CCCL_NEEDLES]
+    return [*names, "PFN_", "__global__"]
 
 
 def start_advice(tree: Tree) -> None:

@@ -26,12 +26,15 @@ from codemods.analysis.cuda13.fields import Access, accesses
 from codemods.analysis.cuda13.table import Kind
 from codemods.analysis.cuda13.uses import Uses
 from codemods.model.change import Finding, Result
+from codemods.model.regex import regex
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.lexer import skip_space
 
 from ._helpers import Helpers, Need, once
 from ._variables import in_variables, sees_variables
 
+_TESTS_NEXT = regex(r"(?:\b(?:if|while)\s*\(|!|&&|\|\|)\s*\Z")
+_TESTS_LAST = regex(r"\s*(?:\?|&&|\|\||[=!]=)")
 _MACRO = "COMPAT_DEVICE_FIELD"
 _HEAD = f"#define {_MACRO}(prop, field, attribute, device)"
 _ON_13 = (
@@ -90,10 +93,11 @@ def _without_device(uses: Uses, access: Access) -> Result:
     use, source = access.use, access.use.source
     if use.removal.name != "deviceOverlap" or uses.guards.is_portable(source):
         return _finding(access)
-    edits = [
-        source.insert(access.start, "("),
-        source.edit(use.start, use.end, "asyncEngineCount > 0)"),
-    ]
+    # The field was an `int`, which matters to an overload or a template.
+    before = source.text[source.line_start(access.start) : access.start]
+    is_tested = _TESTS_NEXT.search(before) or _TESTS_LAST.match(source.text, use.end)
+    value = "asyncEngineCount > 0" + " ? 1 : 0" * (not is_tested)
+    edits = [source.insert(access.start, "("), source.edit(use.start, use.end, f"{value})")]
     return source.change(use.start, "cudaDeviceProp lost deviceOverlap", edits)
 
 

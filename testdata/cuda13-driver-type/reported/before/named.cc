@@ -1,0 +1,4 @@
+#include <cudaTypedefs.h>
+
+PFN_cuInit init;
+PFN_cuMemAlloc allocate;

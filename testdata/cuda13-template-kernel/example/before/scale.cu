@@ -1,0 +1,3 @@
+template <class T> __global__ void scale(T* data) {}
+
+template __global__ void scale(float* data);
