@@ -376,3 +376,25 @@ def test_a_macros_new_name_that_the_project_has_too(pair):
     main = "#define GEO_REQUIRE(x) 1\n" + returning("GEO_CHECK(0)")
     change(pair, CHECK, {"GEO_CHECK": "GEO_REQUIRE"}, main)
     assert "the project defines too" in pair.finding()
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        "int f(int (*area)(int)) { return area(1); }",
+        "int f() { const int*first = nullptr, area = 1; return area + !first; }",
+    ],
+)
+def test_a_local_of_the_old_name_stays(pair, own):
+    main = f"using namespace geo;\n{own}\n" + returning("area(Box())")
+    change(pair, AREA, {"area": "surface"}, main)
+    assert own in pair.mend()
+
+
+def test_a_macro_that_means_a_local_in_one_place_is_reported(pair):
+    main = (
+        "using namespace geo;\n#define AREA area(Box())\n"
+        "int f() { auto area = [](Box) { return 1; }; return AREA; }\n" + returning("AREA")
+    )
+    change(pair, AREA, {"area": "surface"}, main)
+    assert "depending on where it is compiled" in pair.finding()

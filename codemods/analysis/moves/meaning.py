@@ -34,7 +34,7 @@ class Resolver:
         """What the name meant, wherever it is compiled."""
         found = self.lookup.meant(source, offset, parts, is_qualifier)
         if macro := macro_at(source, offset):
-            if not found or (len(parts) == 1 and self.is_also_own(parts[0])):
+            if not found or (len(parts) == 1 and self._is_declared_too(parts[0])):
                 sites = self.expansions(macro, {macro.name})
                 found = [
                     m for site in sites for m in self.lookup.meant(*site, parts, is_qualifier)
@@ -91,6 +91,11 @@ class Resolver:
                 for scope, kind in self.lookup.kinds(name)
             )
         return self._own[key]
+
+    def _is_declared_too(self, name: str) -> bool:
+        """Whether the project has a type, a function or a variable of its own with this name."""
+        scopes = (scope for scope, _ in self.lookup.kinds(name, types_only=False))
+        return any((*scope, name) not in self._table.names for scope in scopes)
 
     def expansions(self, macro: Macro, seen: set[str]) -> Iterator[tuple[Source, int]]:
         for source in self._table.tree.find([macro.name], [CPP]):

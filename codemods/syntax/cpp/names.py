@@ -44,8 +44,9 @@ _DECLARATOR_END = regex(r"\s*(?:[;=,(){}\[\]<>#\\]|:(?!:)|/[/*])")
 _REMARK = regex(r"[};\s]*//")  # on a line of its own, or after a closing brace
 _ACCESS = regex(r"\b(public|protected|private)\s*:(?!:)")
 _POINTER_HEAD = regex(r"\s*\w[\w\s:*&<>]*\(\s*\*\s*")
+_POINTER_PARAMETER = regex(r"[(,][\w\s:*&<>]*\w[\s*&>]*\(\s*\*\s*\Z")
 # These are matched against flattened text.
-_EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s+))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
+_EARLIER_DECLARATOR = r"\s*(?:[\w:]+(?:<\s*>)?(?:\s+[*&]*|[*&]+\s*))+\w+\s*[=,(\[].*(?<=,)[\s*&]*"
 _COMPUTED_TYPE = regex(r"(?!\s*return\b)[\w\s]*\b(?:decltype|_*typeof_*|__attribute__)\s*\( *\)\s*")
 _NO_DECLARATORS = r"\b(?:return|throw|case|else|new|delete|using|template|operator)\b|(?<!:):(?!:)"
 
@@ -189,6 +190,10 @@ def _value_declared(
     is_nested = before.count("(") > before.count(")")
     if previous in "{," and scope.head.kind == ENUM:
         return Declaration(VALUE, scope.parent if scope.head.is_inline and scope.parent else scope)
+    if previous == "*" and _POINTER_PARAMETER.search(before) and is_nested:
+        is_in_head = scope.holds_declarations and "=" not in flatten(before)
+        if is_in_head and re.match(r"\)\s*\(", code[after : after + 20]):
+            return _parameter(outline, written)
     if _has_unusual_type(outline, written, before, previous):
         return Declaration(VALUE, scope)
     following = ";" if code.startswith("__attribute__", after) else following
