@@ -88,7 +88,10 @@ class Declarations:
     def _in_functions(self) -> list[Clash]:
         """The macros and pragmas that would change NVTX3's own functions."""
         names = sorted(filter(is_in_functions, self._names))
-        return [clash for name in names if (clash := self._macro(name))]
+        try:
+            return [clash for name in names if (clash := self._macro(name))]
+        except Unreadable:
+            return []
 
     def beyond(self, graph: IncludeGraph, known: set[str]) -> list[Clash]:
         """Those that are not among the known names, nor in a header that the file includes."""

@@ -1,7 +1,7 @@
 """The variables of a Python file that stand for a dotted name, as `plane = geo.plane` does."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
 from typing import NamedTuple
 
 from codemods.model.regex import regex
@@ -15,6 +15,7 @@ _ASSIGNMENT = regex(
     r"""(?:([A-Za-z_][\w.]*)|[\w.]*import_module\(["']([\w.]+)["']\))[ \t]*(?:#.*)?$""",
     re.M,
 )
+_DOTTED = regex(r"(?<![\w.])(?:self\.)?(\w+(?:\.\w+)*)")
 
 
 class Variable(NamedTuple):
@@ -33,16 +34,21 @@ def variables_in(source: Source) -> list[Variable]:
     ]
 
 
-def attributes_of(source: Source, variable: Variable) -> Iterator[Reference]:
+def attributes_of(source: Source, variable: Variable) -> list[Reference]:
     """The dotted names that start with it, also as a member of `self`."""
-    pattern = rf"(?:(?<![\w.])|(?<=\bself\.)){variable.name}(?:\.\w+)+"
-    for found in re.finditer(pattern, source.derive(code_of)):
-        starts = (found.start() + part.start() for part in re.finditer(r"\w+", found[0]))
-        yield Reference(dotted(found[0]), tuple(starts))
+    return [each for each in source.derive(_by_first_name)[variable.name] if each.parts[1:]]
 
 
 def is_bound_once(source: Source, variable: Variable) -> bool:
     """Whether every other mention of its name only takes an attribute."""
-    bare = re.finditer(rf"\b{variable.name}\b(?!\.\w)", source.derive(code_of))
-    end = source.line_end(variable.start)
-    return all(variable.start <= each.start() < end for each in bare)
+    mentions, end = source.derive(_by_first_name)[variable.name], source.line_end(variable.start)
+    return all(each.parts[1:] or variable.start <= each.starts[0] < end for each in mentions)
+
+
+def _by_first_name(source: Source) -> dict[str, list[Reference]]:
+    references = defaultdict(list)
+    for found in _DOTTED.finditer(source.derive(code_of)):
+        starts = (found.start(1) + part.start() for part in re.finditer(r"\w+", found[1]))
+        parts = dotted(found[1])
+        references[parts[0]].append(Reference(parts, tuple(starts)))
+    return references

@@ -22,7 +22,7 @@ from codemods.model.languages import CPP, is_unit
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
-from codemods.syntax.cpp.lexer import closing, code_of, occurrences, statement_before
+from codemods.syntax.cpp.lexer import closing, code_of, statement_before
 
 _INSTANTIATION = regex(
     r"(extern\s+)?\btemplate\s+(?:__global__\s+void|void\s+__global__)\s+(?:\w+::)*(\w+)"
@@ -33,14 +33,32 @@ _UNAFFECTED = regex(
 _BODY = regex(r"\s*\{")
 
 
+class _Kernels:
+    """What one file does with each of the kernels."""
+
+    def __init__(self, source: Source, names: set[str]) -> None:
+        code = source.derive(code_of)
+        found = _INSTANTIATION.findall(code)
+        self.extern = {name for is_extern, name in found if is_extern}
+        self.instantiated = {name for is_extern, name in found if not is_extern}
+        self.declared, self.defined = set[str](), set[str]()
+        self.first_uses: dict[str, int] = {}
+        for word in (each for each in re.finditer(r"\w+", code) if each[0] in names):
+            if "__global__" not in statement_before(code, word.start()):
+                self.first_uses.setdefault(word[0], word.start())
+                continue
+            self.declared.add(word[0])
+            opening = code.find("(", word.end())
+            if opening > 0 and _BODY.match(code, closing(code, opening) + 1):
+                self.defined.add(word[0])
+
+
 def check(tree: Tree) -> Iterator[Finding]:
-    files = [s for s in tree.find(["__global__"], [CPP]) if "template" in s.text]
-    makers = (s for s in files if _INSTANTIATION.search(s.text))
+    makers = (s for s in tree.find(["__global__"], [CPP]) if _INSTANTIATION.search(s.text))
     names = {name for s in makers for _, name in _INSTANTIATION.findall(s.derive(code_of))}
-    users = tree.find(names, [CPP])
-    uses = (use for name in sorted(names) for use in _foreign_uses(tree, name, users))
+    files = {source: _Kernels(source, names) for source in tree.find(names, [CPP])}
     # One option mends them all, so the first stands for the rest.
-    if first := next(uses, None):
+    if first := next(_foreign_uses(tree, files), None):
         source, offset, name = first
         yield source.finding(
             offset,
@@ -49,45 +67,28 @@ def check(tree: Tree) -> Iterator[Finding]:
         )
 
 
-def _foreign_uses(tree: Tree, name: str, users: list[Source]) -> Iterator[tuple[Source, int, str]]:
+def _foreign_uses(tree: Tree, files: dict[Source, _Kernels]) -> Iterator[tuple[Source, int, str]]:
     uses = tree.shared(Uses)
-    graph, naming = uses.graph, [source for source in users if name in source.text]
-    definers = sum(graph.bit(source) for source in naming if _defines(source, name))
-    externs = sum(graph.bit(source) for source in naming if _is_extern(source, name))
-    for source in naming if definers else ():
-        code = source.derive(code_of)
-        offsets = (at for at in occurrences(code, name) if not _is_declaration(code, at))
-        if (offset := next(offsets, None)) is None or not uses.guards.is_exposed(source, offset):
-            continue
-        paths = [source.path] if is_unit(source.path) else graph.users([source.path])
+    graph, by_bit = uses.graph, {uses.graph.bit(source): own for source, own in files.items()}
+    relevant = sum(by_bit)
+    for source, own in files.items():
+        is_shared = own.first_uses and not is_unit(source.path)
+        paths = graph.users([source.path]) if is_shared else [source.path]
         for unit in filter(None, map(tree.read, sorted(filter(is_unit, paths)))):
-            reach = graph.reach(unit)
-            is_apart = not reach & definers or (reach & externs and not _makes(unit, name))
-            if is_apart and _sees_kernel(uses, unit, name) and not _is_unaffected(tree, unit):
-                yield source, offset, name
+            reached = graph.members(graph.reach(unit) & relevant)
+            foreign = _made_elsewhere([by_bit[graph.bit(each)] for each in reached])
+            for name in sorted(foreign.intersection(own.first_uses)):
+                offset = own.first_uses[name]
+                if uses.guards.is_exposed(source, offset) and not _is_unaffected(tree, unit):
+                    yield source, offset, name
 
 
-def _is_declaration(code: str, offset: int) -> bool:
-    return "__global__" in statement_before(code, offset)
-
-
-def _defines(source: Source, name: str) -> bool:
-    code = source.derive(code_of)
-    heads = (code.find("(", at) for at in occurrences(code, name) if _is_declaration(code, at))
-    return any(_BODY.match(code, closing(code, opening) + 1) for opening in heads if opening > 0)
-
-
-def _is_extern(source: Source, name: str) -> bool:
-    return any(m[1] and m[2] == name for m in _INSTANTIATION.finditer(source.derive(code_of)))
-
-
-def _makes(source: Source, name: str) -> bool:
-    return any(not m[1] and m[2] == name for m in _INSTANTIATION.finditer(source.derive(code_of)))
-
-
-def _sees_kernel(uses: Uses, unit: Source, name: str) -> bool:
-    """Otherwise the word is some other function's name."""
-    return uses.graph.reaches_text(unit, re.compile(rf"__global__[^;{{}}]*\b{name}\b"))
+def _made_elsewhere(unit: list[_Kernels]) -> set[str]:
+    """The kernels that a unit's files declare, and that it does not instantiate itself."""
+    without_body = set[str]().union(*(file.declared for file in unit))
+    without_body.difference_update(*(file.defined for file in unit))
+    extern = set[str]().union(*(file.extern for file in unit))
+    return without_body | extern.difference(*(file.instantiated for file in unit))
 
 
 def _is_unaffected(tree: Tree, unit: Source) -> bool:

@@ -48,7 +48,8 @@ class FileRewriter:
         for reference in references:
             self._follow(reference)
         self._rewrite_imports(references)
-        for variable in source.derive(variables_in):
+        # A variable that is given the same value many times is followed once.
+        for variable in {(v.name, v.value): v for v in source.derive(variables_in)}.values():
             self._follow_variable(variable)
         for start, end, path in paths_in_strings(source, names.packages):
             self._follow_string(start, end, path)
@@ -74,6 +75,7 @@ class FileRewriter:
         if not paths or paths[0][0] not in names.packages or variable.name in self._locals.binders:
             return
         path, held = paths[0], names.after(paths[0])
+        is_sure = is_bound_once(source, variable)
         for reference in attributes_of(source, variable):
             rest = reference.parts[1:]
             found = names.follow((*path, *rest))
@@ -82,7 +84,7 @@ class FileRewriter:
             # Anything but a new name in the same module may need an import.
             new = found.new or ()
             is_renamed = found.move.kind is Kind.PYTHON and new[: -len(rest)] == held
-            if is_renamed and is_bound_once(source, variable):
+            if is_renamed and is_sure:
                 self._respell(reference, (variable.name, *new[len(held) :]), found.move)
             else:
                 self._report(reference.starts[1], found)
