@@ -45,7 +45,7 @@ OPTIONAL_HEADERS = [
     ),
 ]
 # The toolkits that the tests install lack these. In fuller ones, their names are checked too.
-OTHER_PACKAGES = ("cusolverDn", "nvrtc")
+OTHER_PACKAGES = ("cusolverDn", "nvrtc", "npp")
 MISSING = tuple(
     n for n in OTHER_PACKAGES if not (target_folder("13.0") / f"include/{n}.h").exists()
 )

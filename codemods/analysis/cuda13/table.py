@@ -287,6 +287,10 @@ REMOVALS = [
             "nvrtcGetNVVM nvrtcGetNVVMSize": "use nvrtcGetLTOIR and nvrtcGetLTOIRSize",
             "cusolverDnGeqrf cusolverDnGesvd cusolverDnGetrf cusolverDnGetrs cusolverDnPotrf "
             "cusolverDnPotrs cusolverDnSyevd cusolverDnSyevdx": "use its cusolverDnX… twin",
+            "nppGetStream nppSetStream nppGetStreamContext nppGetStreamNumSMs "
+            "nppGetStreamMaxThreadsPerSM": "fill an NppStreamContext, and call the _Ctx functions",
+            "nppGetGpuName nppGetGpuNumSMs nppGetGpuDeviceProperties nppGetMaxThreadsPerBlock "
+            "nppGetMaxThreadsPerSM": "ask cudaGetDeviceProperties",
             "cub::DeviceSpmv": "use cusparseSpMV",
             "cub::GridBarrier cub::GridBarrierLifetime": "use a cooperative grid group",
             "cub::Mutex": "use std::mutex",
