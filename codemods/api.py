@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 from codemods.engine.given_moves import load_moves
 from codemods.engine.planner import make_plan
@@ -13,11 +12,14 @@ from codemods.model.options import Options
 from codemods.model.plan import FileChange, Plan
 from codemods.rules import select_rules
 from codemods.settings import Settings, find_config, with_config
-
-if TYPE_CHECKING:
-    from codemods.engine.parallel import Progress
-    from codemods.engine.verify.build import BuildVerification
-    from codemods.engine.verify.units import Verification
+lazy from codemods.engine import writer
+lazy from codemods.engine.clang_format import format_changed_lines
+lazy from codemods.engine.parallel import Progress
+lazy from codemods.engine.verify.build import BuildVerification, build_plans
+lazy from codemods.engine.verify.units import Verification, verify_plans
+lazy from codemods.model.moves import Moves
+lazy from codemods.moves_file import format_moves
+lazy from codemods.report.patch import format_patch
 
 __all__ = [
     "Change",
@@ -45,7 +47,7 @@ _DEFAULTS = Settings()
 
 
 def plan(
-    paths: Paths = ".", settings: Settings = _DEFAULTS, progress: "Progress | None" = None
+    paths: Paths = ".", settings: Settings = _DEFAULTS, progress: Progress | None = None
 ) -> list[Plan]:
     """Work out what to do, and write nothing. There is one plan for each project in `paths`."""
     return [_plan(project, settings, progress) for project in _projects(paths)]
@@ -53,8 +55,6 @@ def plan(
 
 def diff(plans: Sequence[Plan]) -> bytes:
     """The plans as a patch that `git apply` accepts."""
-    from codemods.report.patch import format_patch
-
     return format_patch(plans)
 
 
@@ -62,10 +62,8 @@ def apply(plans: Sequence[Plan]) -> None:
     """Write the plans. Each is written whole or not at all."""
     written: list[str] = []
     for each in (each for each in plans if each.files):
-        from codemods.engine.writer import write
-
         try:
-            write(each)
+            writer.write(each)
         except MigrationError as error:
             if not written:
                 raise
@@ -81,35 +79,26 @@ def recover(paths: Paths = ".") -> int:
     count = 0
     for project in _projects(paths):
         if os.path.lexists(journal_path(project.root)):
-            from codemods.engine import writer
-
             count += writer.recover(project.root)
     return count
 
 
 def verify(
-    plans: Sequence[Plan], build_dir: str | os.PathLike[str], progress: "Progress | None" = None
-) -> "Verification":
+    plans: Sequence[Plan], build_dir: str | os.PathLike[str], progress: Progress | None = None
+) -> Verification:
     """Compile the migrated text with the commands in `build_dir`, and write nothing."""
-    from codemods.engine.verify.units import verify_plans
-
     return verify_plans(plans, os.fspath(build_dir), progress)
 
 
 def verify_with(
     plans: Sequence[Plan], command: str, show: Callable[[str], None] | None = None
-) -> "BuildVerification":
+) -> BuildVerification:
     """Run a shell command in a migrated copy of each project. `show` gets each line of output."""
-    from codemods.engine.verify.build import build_plans
-
     return build_plans(plans, command, show)
 
 
 def describe_moves(paths: Paths = ".", settings: Settings = _DEFAULTS) -> str:
     """The declared and learned moves of the first project, in the config format."""
-    from codemods.model.moves import Moves
-    from codemods.moves_file import format_moves
-
     project = _projects(paths or ".")[0]
     return format_moves(load_moves(project, settings, find_config(project.root), True) or Moves())
 
@@ -119,7 +108,7 @@ def _projects(paths: Paths) -> list[Project]:
     return find_projects([os.fspath(path) for path in listed])
 
 
-def _plan(project: Project, given: Settings, progress: "Progress | None") -> Plan:
+def _plan(project: Project, given: Settings, progress: Progress | None) -> Plan:
     config = find_config(project.root)
     settings = with_config(given, config)
     moves = load_moves(project, settings, config)
@@ -142,7 +131,5 @@ def _plan(project: Project, given: Settings, progress: "Progress | None") -> Pla
         finding = Finding(Place("."), message, rule="interrupted")
         result = result._replace(findings=(finding, *result.findings))
     if settings.clang_format:
-        from codemods.engine.clang_format import format_changed_lines
-
         result = format_changed_lines(result)
     return result

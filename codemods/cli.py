@@ -4,7 +4,8 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+lazy from glob import glob
 
 import click
 
@@ -13,8 +14,6 @@ from codemods.report import text
 from codemods.report.progress import ProgressBar
 from codemods.rules import FAMILIES, all_rules, rules_named
 from codemods.settings import CHOICES
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 
 class _Failure(click.ClickException):
@@ -45,7 +44,9 @@ def _split(_: click.Context, option: click.Parameter, values: Sequence[str]) -> 
     return names if values else None
 
 
-def _list_option(name: str, metavar: str, description: str) -> Callable[[F], F]:
+def _list_option[F: Callable[..., Any]](
+    name: str, metavar: str, description: str
+) -> Callable[[F], F]:
     return click.option(name, multiple=True, callback=_split, metavar=metavar, help=description)
 
 
@@ -132,8 +133,6 @@ def _expanded(paths: Sequence[str]) -> Sequence[str]:
     """Windows shells leave the wildcards in paths to the program."""
     if os.name != "nt":
         return paths
-    from glob import glob
-
     return [
         match
         for path in map(os.path.expanduser, paths)

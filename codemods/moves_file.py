@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+lazy import tomli_w
+
 from codemods.model.errors import MigrationError, unknown_name
 from codemods.model.moves import (
     PATH_KINDS,
@@ -152,8 +154,6 @@ def _spelling(kind: Kind, value: str) -> str:
 
 
 def format_moves(moves: Moves) -> str:
-    import tomli_w
-
     libraries = {move.library for move in moves.entries}
     library = libraries.pop() if len(libraries) == 1 else ""
     tables = ["[moves]\n" + tomli_w.dumps({"library": library})]

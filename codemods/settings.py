@@ -2,9 +2,9 @@
 
 import os
 import re
-import sys
 from collections.abc import Sequence
 from typing import Any, NamedTuple
+lazy import tomllib
 
 from codemods.model.errors import MigrationError, unknown_name
 from codemods.rules import rules_named
@@ -49,10 +49,6 @@ def read_toml(path: str, only_with: str = "") -> dict[str, Any]:
             data = file.read()
         if only_with.encode() not in data:
             return {}
-        if sys.version_info >= (3, 11):
-            import tomllib
-        else:
-            import tomli as tomllib
         return tomllib.loads(data.decode("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise MigrationError(f"{path}: {error}") from error

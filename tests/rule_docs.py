@@ -30,7 +30,7 @@ def example_of(rule):
     for finding in outcome.findings:
         lines += _finding_lines(finding, case / "before")
     flags = f", with `{shlex.join(options)}`" if options else ""
-    # Python 3.13 expands the tabs in a docstring, so there are none to start with.
+    # Python expands the tabs in a docstring, so there are none to start with.
     text = "\n".join(line.expandtabs(4).rstrip() for line in lines)
     return f"{HEADING}{flags}:\n\n" + indent(text, "    ")
 

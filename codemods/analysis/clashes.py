@@ -8,6 +8,7 @@ from codemods.analysis.system_names import meant_by, names_of
 from codemods.model.source import Source
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.lexer import code_of
+lazy from codemods.analysis.expanded_names import Expansions
 
 # nvcc includes these in every unit.
 _IMPLICIT_IN_CUDA = ("limits.h", "stdlib.h", "string.h")
@@ -34,8 +35,6 @@ def clashes_in(graph: IncludeGraph, source: Source, among: int = -1) -> Iterator
 
 
 def _once_expanded(graph: IncludeGraph, source: Source, clash: Clash) -> Clash | None:
-    from codemods.analysis.expanded_names import Expansions
-
     return graph.tree.shared(Expansions).clash(graph, source, clash)
 
 

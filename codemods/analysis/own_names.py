@@ -33,6 +33,7 @@ from codemods.syntax.cpp.lexer import (
 )
 from codemods.syntax.cpp.macros import Macro, definitions_in, macro_at
 from codemods.syntax.cpp.scopes import Scope
+lazy from codemods.syntax.cpp.names import PARAMETER, declaration_at, written_at
 
 # The raw text of a line is judged by this many characters before a name.
 _MAX_LEAD = 80
@@ -150,8 +151,6 @@ class Declarations:
         return self._clash(min(macros.values()), name)._replace(macros=tuple(macros))
 
     def _declared_at(self, graph: IncludeGraph, offset: int, name: str) -> Clash | None:
-        from codemods.syntax.cpp.names import PARAMETER, declaration_at, written_at
-
         code = self._source.derive(statements_of)
         written = written_at(code, offset, name)
         found = written and declaration_at(graph.outline(self._source), written)

@@ -67,7 +67,7 @@ class Flow:
         """Where the file that a search finds ends up."""
         return list(self._follow(deque(self._passed_on(search.text, search.route))))
 
-    def _follow(self, pending: "deque[tuple[str, tuple[Word, ...]]]") -> Iterator[Item]:
+    def _follow(self, pending: deque[tuple[str, tuple[Word, ...]]]) -> Iterator[Item]:
         seen: set[tuple[Word, str]] = set()
         while pending:
             text, route = pending.popleft()

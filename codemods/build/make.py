@@ -52,7 +52,7 @@ def statements_of(source: Source) -> list[Statement]:
 
 class MakeStatement(LineStatement):
     def __init__(
-        self, source: Source, start: int, end: int, rule: "MakeStatement | None", definition: str
+        self, source: Source, start: int, end: int, rule: MakeStatement | None, definition: str
     ) -> None:
         super().__init__(source, start, end)
         self._rule = rule  # for a line of a recipe

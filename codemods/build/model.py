@@ -66,7 +66,7 @@ class Condition(NamedTuple):
 class Word(NamedTuple):
     """One item of a list or a command line, as it is written."""
 
-    statement: "Statement"
+    statement: Statement
     start: int
     end: int
     text: str  # without quotes, and with each variable as a `reference`
@@ -79,7 +79,7 @@ class Word(NamedTuple):
     is_positional: bool = False  # Removing it would shift the arguments after it.
     keyword: str = ""  # In a call of a CMake function, it is among the values of this keyword.
 
-    def at(self, start: int, end: int, text: str) -> "Word":
+    def at(self, start: int, end: int, text: str) -> Word:
         """Another word of the same meaning. This is several times quicker than `_replace`."""
         return Word(self.statement, start, end, text, *self[4:])
 
@@ -165,11 +165,11 @@ class Statement:
         """Whether it would do nothing without these words, and may then be deleted."""
         return False
 
-    def delete_with(self, others: Sequence["Statement"]) -> list[Edit]:
+    def delete_with(self, others: Sequence[Statement]) -> list[Edit]:
         """Delete it and others of its file, and the conditionals that they leave empty."""
         raise NotImplementedError
 
-    def shares_variable_with(self, reader: "Statement") -> bool:
+    def shares_variable_with(self, reader: Statement) -> bool:
         """False for a loop that does not hold the reader, since its variable ends with it."""
         return True
 
@@ -177,7 +177,7 @@ class Statement:
         """In the head of that function: the variables that get the values of the keyword."""
         return []
 
-    def runs_after_insertion(self, other: "Statement") -> bool:
+    def runs_after_insertion(self, other: Statement) -> bool:
         """Whether what is inserted above an earlier statement surely runs before this one."""
         is_within = all(condition in self.conditions for condition in other.conditions)
         return is_within and other.function == self.function

@@ -10,6 +10,7 @@ from codemods.model import languages
 from codemods.model.errors import Unreadable
 from codemods.model.regex import Regex
 from codemods.model.source import Source
+lazy from codemods.build import python
 
 _READERS = {
     languages.CMAKE: "cmake",
@@ -46,8 +47,6 @@ def statements_with(source: Source, pattern: Regex) -> Iterator[Statement]:
     """The statements whose text holds the pattern. A file without it is not parsed."""
     if source.language in languages.PYTHON_LANGUAGES:
         if pattern.search(source.text):
-            from codemods.build import python
-
             yield from python.statements_with(source, pattern)
         return
     position = 0

@@ -1,6 +1,5 @@
 """Which targets a build has, which files each compiles, and which others it links."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,6 +15,7 @@ from codemods.build.naming import NamedFiles, library_files
 from codemods.build.readers import statements_of
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, MAKE, MESON, MSBUILD, SHELL
+from codemods.model.prefixes import shared_length
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
@@ -160,7 +160,7 @@ class Targets:
         # A tree of many generated projects has as many libraries of one name, so take the nearest.
         sources = sorted(
             self._naming_libraries.get(name, ()),
-            key=lambda source: -len(posixpath.commonprefix([source.path, here])),
+            key=lambda source: -shared_length(source.path, here),
         )[:_MAX_MAKERS]
         builds = dict.fromkeys(map(self._files.related, sources))
         named = (self._by_file_name(build) for build in builds)

@@ -5,6 +5,7 @@ from collections import defaultdict
 from codemods.engine.holds import Cause, Holds, Obstacle, Unnamed
 from codemods.engine.suppression import Suppressions
 from codemods.model.change import Change, Finding, Place
+lazy from codemods.engine.rerun import rerun_advice
 
 
 def findings_to_show(holds: Holds, findings: list[Finding]) -> list[Finding]:
@@ -70,8 +71,6 @@ def _stand_in(holds: Holds, held: list[tuple[Change, Cause]]) -> Finding:
     change, cause = next(at_the_obstacle, held[0])
     project = holds.tree.project
     if isinstance(cause, Unnamed):
-        from codemods.engine.rerun import rerun_advice
-
         advice = rerun_advice(project, holds.scope, holds.paths_to_name(c for c, _ in held))
         reason = f"it is safe only together with an edit to {project.shown(cause.path)}"
         return Finding(change.place, f"held back, because {reason}; {advice}", rule=change.rule)

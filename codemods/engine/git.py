@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from selectors import EVENT_READ, DefaultSelector
+lazy import fcntl
 
 from codemods.model.errors import MigrationError
 
@@ -49,8 +50,6 @@ class Git:
     def expect_long_output(self) -> None:
         """With a pipe of the usual size, git would stop until its output is asked for."""
         if sys.platform == "linux" and self.process.stdout:
-            import fcntl
-
             with contextlib.suppress(OSError):
                 fcntl.fcntl(self.process.stdout, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
 

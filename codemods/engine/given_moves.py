@@ -3,20 +3,24 @@
 import os
 from functools import partial
 from itertools import zip_longest
-from typing import TYPE_CHECKING
+lazy from contextlib import ExitStack, closing
 
 from codemods.engine.project import Project, relative
 from codemods.model.errors import MigrationError
 from codemods.model.options import Options
 from codemods.settings import Config, Settings, load_config
-
-if TYPE_CHECKING:
-    from codemods.model.moves import Moves
+lazy from codemods.engine.git import Git
+lazy from codemods.engine.tree import DiskTree
+lazy from codemods.model.moves import Moves
+lazy from codemods.moves_file import read_moves
+lazy from codemods.upstream.history import SUBMODULE, History
+lazy from codemods.upstream.interest import Interest
+lazy from codemods.upstream.learn import learn_moves
 
 
 def load_moves(
     project: Project, settings: Settings, config: Config, is_complete: bool = False
-) -> "Moves | None":
+) -> Moves | None:
     """Without `is_complete`, nothing is learned about what the project never mentions."""
     upstreams, ranges = (
         [value] if isinstance(value, str) else list(value or ())
@@ -28,8 +32,6 @@ def load_moves(
         )
     if not (settings.moves or upstreams or "moves" in config.values):
         return None
-    from codemods.moves_file import read_moves
-
     moves = read_moves(config)
     for path in settings.moves:
         moves += read_moves(load_config(path))
@@ -38,14 +40,7 @@ def load_moves(
     return moves
 
 
-def _learn(project: Project, upstreams: list[tuple[str, str | None]], is_complete: bool) -> "Moves":
-    from contextlib import ExitStack, closing
-
-    from codemods.engine.git import Git
-    from codemods.engine.tree import DiskTree
-    from codemods.upstream.history import History
-    from codemods.upstream.interest import Interest
-    from codemods.upstream.learn import learn_moves
+def _learn(project: Project, upstreams: list[tuple[str, str | None]], is_complete: bool) -> Moves:
 
     with ExitStack() as stack:
         histories = []
@@ -66,9 +61,6 @@ def _repository(project: Project, path: str) -> str:
 
 def _recorded(project: Project, path: str) -> str:
     """The commit that the project records for a submodule."""
-    from codemods.engine.git import Git
-    from codemods.upstream.history import SUBMODULE
-
     top = project.repository
     inside = top and relative(path, top)
     if top and inside:

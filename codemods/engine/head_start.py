@@ -11,6 +11,8 @@ from codemods.model.errors import Unreadable
 from codemods.model.languages import CMAKE, CPP
 from codemods.model.source import Source
 from codemods.rules import Rule, family_for
+lazy from codemods.build import readers
+lazy from codemods.syntax.cpp import conditionals, includes, lexer
 
 
 def work_while_searching(tree: DiskTree, rules: Sequence[Rule]) -> None:
@@ -29,9 +31,6 @@ def work_while_searching(tree: DiskTree, rules: Sequence[Rule]) -> None:
 
 
 def _parse(source: Source) -> None:
-    from codemods.build import readers
-    from codemods.syntax.cpp import conditionals, includes, lexer
-
     if source.language == CMAKE:
         readers.statements_of(source)
     elif source.language == CPP:

@@ -5,10 +5,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TypeVar
 
-File = TypeVar("File")
-T = TypeVar("T")
+lazy from codemods.engine.pool import map_in_pool
+
 # Called with what is being done, how many are finished, and out of how many.
 Progress = Callable[[str, int, int], None]
 
@@ -20,7 +19,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-def map_files(
+def map_files[File, T](
     work: Callable[[File], T],
     files: Sequence[File],
     progress: Progress | None,
@@ -42,8 +41,6 @@ def map_files(
         # A short sample says little, so at most five times as much work is inferred from it.
         expected = (time.monotonic() - started) * min(left / timed, 5) if timed else 0
         if expected >= WORTH_FORKING_SECONDS and _can_fork():
-            from codemods.engine.pool import map_in_pool
-
             before_forking()
             map_in_pool(work, files[len(results) :], cores(), keep)
             break

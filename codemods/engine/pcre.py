@@ -1,9 +1,10 @@
 """Writes needles as the patterns that `git grep -P` finds soonest. Each pattern costs a pass."""
 
-import os
 import re
 from collections.abc import Collection
 from itertools import groupby
+
+from codemods.model.prefixes import shared_length
 
 _MAX_GROUPS = 10
 _MAX_UTF16_GROUPS = 2
@@ -33,7 +34,7 @@ def _any_of(words: list[str]) -> str:
     """Sorted words share their first letters, since PCRE tries each alternative in turn."""
     if len(words) == 1 or "" in words:
         return re.escape(words[0])
-    if start := os.path.commonprefix(words):  # noqa: RUF071
+    if start := words[0][: shared_length(words[0], words[-1])]:
         return re.escape(start) + _any_of([word[len(start) :] for word in words])
     groups = groupby(words, lambda word: word[0])
     return f"(?:{'|'.join(_any_of(list(group)) for _, group in groups)})"

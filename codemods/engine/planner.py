@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from contextlib import closing
-from typing import TYPE_CHECKING
 
 from codemods.engine.project import Project
 from codemods.engine.reading import read_source
@@ -13,9 +12,10 @@ from codemods.model.languages import CMAKE
 from codemods.model.options import Options
 from codemods.model.plan import Plan
 from codemods.rules import Rule, cmake_needles, family_for, load_family
-
-if TYPE_CHECKING:
-    from codemods.engine.parallel import Progress
+lazy from codemods.engine.assembly import assemble
+lazy from codemods.engine.head_start import work_while_searching
+lazy from codemods.engine.parallel import Progress
+lazy from codemods.engine.tree import DiskTree
 
 
 def make_plan(
@@ -23,7 +23,7 @@ def make_plan(
     rules: Sequence[Rule],
     options: Options,
     exclude: Sequence[str] = (),
-    progress: "Progress | None" = None,
+    progress: Progress | None = None,
 ) -> Plan:
     scope = Scope(project.named, exclude)
     relevant = [
@@ -34,15 +34,9 @@ def make_plan(
     if not relevant:  # This is the hook's usual case, in which nothing is searched or imported.
         return Plan(project.root, project.repository)
 
-    from codemods.engine.tree import DiskTree
-
     families = list(map(load_family, options.families))
     needles = {needle for family in families for needle in family.needles(options)}
     with closing(DiskTree(project, options, sorted(needles), progress, scope)) as tree:
-        # The search runs while the imports go on.
-        from codemods.engine.assembly import assemble
-        from codemods.engine.head_start import work_while_searching
-
         work_while_searching(tree, rules)
         for family in families:  # This waits until the first search has freed the other cores.
             tree.will_find(cmake_needles(family), [CMAKE])

@@ -10,16 +10,13 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import partial
 from itertools import takewhile
-from typing import Any, TypeVar
-
-File = TypeVar("File")
-T = TypeVar("T")
+from typing import Any
 
 _BATCHES_PER_WORKER = 8
 _job: list[Callable[[range], list[Any]]] = []
 
 
-def map_in_pool(
+def map_in_pool[File, T](
     work: Callable[[File], T], files: Sequence[File], workers: int, keep: Callable[[T], None]
 ) -> None:
     """Hands `keep` each result in order, for as many of the files as the workers get through."""
@@ -74,7 +71,7 @@ def _start(reading_end: int, writing_end: int) -> None:
     threading.Thread(target=exit_with_parent, daemon=True).start()
 
 
-def _work_on(
+def _work_on[File, T](
     work: Callable[[File], T], files: Sequence[File], is_cancelled: mmap.mmap, batch: range
 ) -> list[T]:
     return [work(files[at]) for at in takewhile(lambda _: not is_cancelled[0], batch)]

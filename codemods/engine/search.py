@@ -16,6 +16,7 @@ from codemods.engine.reading import is_missing, pieces_of
 from codemods.model.errors import MigrationError
 from codemods.model.languages import may_be_cpp
 from codemods.model.regex import regex
+lazy from codemods.engine.without_git import list_work_tree
 
 # Reading a few files here beats starting git a second time.
 _FEW = 200
@@ -44,8 +45,6 @@ class Search:
             return self._lister.listing()
         if not self._project.repository:
             return walk(self._project.root)
-        from codemods.engine.without_git import list_work_tree
-
         return list_work_tree(self._project.root, self._project.repository)
 
     def ignored(self) -> list[str]:

@@ -7,6 +7,8 @@ from codemods.model import languages
 from codemods.model.change import Edit
 from codemods.model.source import Source
 from codemods.rules import family_of
+lazy from codemods.syntax.comments import build_code_of
+lazy from codemods.syntax.cpp.lexer import code_of
 
 _MARKER = r"nvtx-migrate:[ \t]*ignore(-file)?(?![\w-])(?:\[([^\]\n]*)\])?"
 _EVERY_LINE = 0
@@ -16,11 +18,7 @@ _OPENER = r"#|//|/\*|\bdnl\b|<!--|!|--|::|@?(?i:\brem\b)"
 
 def _code_of(source: Source) -> str:
     if source.language == languages.CPP:
-        from codemods.syntax.cpp.lexer import code_of
-
         return source.derive(code_of)
-    from codemods.syntax.comments import build_code_of
-
     return source.derive(build_code_of)
 
 

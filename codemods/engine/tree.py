@@ -5,11 +5,12 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import cache, cached_property
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
+lazy from copy import copy
 
 from codemods.engine.git import Git
 from codemods.engine.listing import Listing
-from codemods.engine.parallel import File, Progress, map_files
+from codemods.engine.parallel import Progress, map_files
 from codemods.engine.project import Project, git_folder
 from codemods.engine.reading import is_missing, link_target, read_source, source_of
 from codemods.engine.scope import Scope
@@ -20,7 +21,6 @@ from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 
-T = TypeVar("T")
 _SPARSE = "the sparse checkout leaves it out; add its folder with `git sparse-checkout add`"
 
 
@@ -104,7 +104,7 @@ class DiskTree:
         return {prefix: search.listing for prefix, search in self._searches.items()}
 
     @cached_property
-    def with_submodules(self) -> "DiskTree":
+    def with_submodules(self) -> DiskTree:
         searches = dict(self._searches)
         pending = list(self.submodules)
         while pending:
@@ -115,8 +115,6 @@ class DiskTree:
                 pending += [f"{folder}/{inner}" for inner in search.listing.submodules]
         if len(searches) == len(self._searches):
             return self
-        from copy import copy
-
         wider = copy(self)
         wider._searches, wider._shared = searches, {}
         for cached in ("paths", "_by_name", "may_hide_code"):
@@ -153,7 +151,7 @@ class DiskTree:
     def unlisted_in(self, folder: str) -> Sequence[str]:
         try:
             names = [] if folder.startswith("..") else os.listdir(self.project.absolute(folder))
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return []
         paths = (f"{folder}/{name}".removeprefix("./") for name in names)
         return [path for path in paths if path not in self.paths]
@@ -292,13 +290,15 @@ class DiskTree:
         target = link_target(self.project, source.path) or ""
         return self.covers(target) and language_of(target) == language_of(source.path)
 
-    def shared(self, analyse: Callable[[Tree], T]) -> T:
+    def shared[T](self, analyse: Callable[[Tree], T]) -> T:
         if analyse not in self._shared:
             self._shared[analyse] = analyse(self)
         result: T = self._shared[analyse]
         return result
 
-    def map(self, work: Callable[[File], Iterable[T]], files: Sequence[File]) -> Iterator[T]:
+    def map[File, T](
+        self, work: Callable[[File], Iterable[T]], files: Sequence[File]
+    ) -> Iterator[T]:
         # A worker has its own record of the files that it could not read.
         outcomes = map_files(
             lambda file: (list(work(file)), self.refused), files, self._progress, self._wait_for_git

@@ -1,5 +1,7 @@
 """The two ways in which work stops."""
 
+lazy from difflib import get_close_matches
+
 
 class MigrationError(Exception):
     """The run cannot go on. The message is for the user."""
@@ -15,7 +17,5 @@ class Unreadable(Exception):
 
 def unknown_name(what: str, name: str, known: list[str]) -> MigrationError:
     """An error for a misspelt name, which suggests the nearest one."""
-    from difflib import get_close_matches
-
     nearest = get_close_matches(name, known, n=1, cutoff=0)
     return MigrationError(f"unknown {what} {name!r}; did you mean {nearest[0]!r}?")

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from enum import Enum
+from enum import StrEnum
 from typing import NamedTuple
 
 from codemods.model.errors import MigrationError
 
 
-class Kind(str, Enum):
+class Kind(StrEnum):
     """What moved. The value is the name of its entries in a moves file."""
 
     HEADER = "header"
@@ -140,7 +140,7 @@ class Moves:
         for move in self.entries:
             self.follow(move.kind, move.old, move.library)
 
-    def __add__(self, other: "Moves") -> "Moves":
+    def __add__(self, other: Moves) -> Moves:
         return Moves(
             self.entries + other.entries,
             self.losses + other.losses,

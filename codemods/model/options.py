@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
+# A named tuple reads its annotations at once, so a lazy import would load this on every run.
 if TYPE_CHECKING:
     from codemods.model.moves import Moves
 
@@ -13,4 +14,4 @@ class Options(NamedTuple):
     launch_check: str | None = None
     range_template: str | None = None
     range_functions: str | None = None
-    moves: "Moves | None" = None
+    moves: Moves | None = None

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from codemods.model.change import Change, Coverage, Edit, Finding, Harmless, apply_edits
 
+# A named tuple reads its annotations at once, so a lazy import would load this on every run.
 if TYPE_CHECKING:
     from codemods.model.moves import Moves
 
@@ -35,4 +36,4 @@ class Plan(NamedTuple):
     coverage: tuple[Coverage, ...] = ()
     harmless: tuple[Harmless, ...] = ()
     notes: tuple[str, ...] = ()
-    moves: "Moves | None" = None  # those that it follows, declared or learned
+    moves: Moves | None = None  # those that it follows, declared or learned

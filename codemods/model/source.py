@@ -5,13 +5,11 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import Any, Self
 
 from codemods.model.change import Change, Edit, Finding, Group, Place
 from codemods.model.languages import BINARY, language_of_text
 
-T = TypeVar("T")
-Own = TypeVar("Own", bound="Source")
 UTF8_BOM = b"\xef\xbb\xbf"
 _BLOCK = 2048
 
@@ -60,7 +58,7 @@ class Source:
         """For a search in any letter case. Bytes are lowered many times faster than text."""
         return self.text.encode("latin-1").lower()
 
-    def derive(self: Own, parse: Callable[[Own], T]) -> T:
+    def derive[T](self, parse: Callable[[Self], T]) -> T:
         """`parse(self)`, computed once."""
         if parse not in self._derived:
             self._derived[parse] = parse(self)

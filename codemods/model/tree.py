@@ -1,15 +1,12 @@
 """The read-only view of a project that rules get."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from codemods.model.change import Finding, file_group
 from codemods.model.errors import Unreadable
 from codemods.model.options import Options
 from codemods.model.source import Source
-
-T = TypeVar("T")
-File = TypeVar("File")
 
 
 class Tree(Protocol):
@@ -26,7 +23,7 @@ class Tree(Protocol):
         """The folders that are repositories of their own."""
 
     @property
-    def with_submodules(self) -> "Tree":
+    def with_submodules(self) -> Tree:
         """A view that also lists and searches the checked-out submodules, which are read-only."""
 
     @property
@@ -75,10 +72,12 @@ class Tree(Protocol):
     def will_read_directives(self, pattern: str) -> None:
         """Start the search for a later `directives`."""
 
-    def shared(self, analyse: Callable[["Tree"], T]) -> T:
+    def shared[T](self, analyse: Callable[[Tree], T]) -> T:
         """`analyse(self)`, computed once for all rules."""
 
-    def map(self, work: Callable[[File], Iterable[T]], files: Sequence[File]) -> Iterator[T]:
+    def map[File, T](
+        self, work: Callable[[File], Iterable[T]], files: Sequence[File]
+    ) -> Iterator[T]:
         """Run `work` on each file, on all cores if that pays. Its results must be picklable."""
 
 
@@ -87,7 +86,7 @@ def unreadable_finding(source: Source, reason: object, offset: int = 0) -> Findi
     return source.finding(offset, message, [file_group(source.path)])
 
 
-def guarded(work: Callable[[Source], Iterable[T]]) -> Callable[[Source], Sequence[T | Finding]]:
+def guarded[T](work: Callable[[Source], Iterable[T]]) -> Callable[[Source], Sequence[T | Finding]]:
     """`work`, but a file that cannot be understood gives the finding that says why."""
 
     def attempt(source: Source) -> Sequence[T | Finding]:
@@ -101,6 +100,6 @@ def guarded(work: Callable[[Source], Iterable[T]]) -> Callable[[Source], Sequenc
     return attempt
 
 
-def by_path(tree: Tree, work: Callable[[Source], Iterable[T]]) -> Callable[[str], Iterable[T]]:
+def by_path[T](tree: Tree, work: Callable[[Source], Iterable[T]]) -> Callable[[str], Iterable[T]]:
     """`work` for a pass over many files, which are then not held in memory."""
     return lambda path: work(source) if (source := tree.read(path, keep=False)) else ()

@@ -6,6 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
+lazy from difflib import SequenceMatcher
 
 from codemods.engine.project import relative
 from codemods.model.change import Edit, apply_edits
@@ -98,8 +99,6 @@ def _without_shared_lines(first: int, old: list[bytes], new: list[bytes]) -> Ite
         if old or new:
             yield first, first + len(old), new
         return
-    from difflib import SequenceMatcher
-
     for tag, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
         if tag != "equal":
             yield first + start, first + end, new[new_start:new_end]

@@ -1,10 +1,10 @@
 """A progress bar on the terminal."""
 
 import time
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
+lazy from threading import RLock
 
-if TYPE_CHECKING:
-    from tqdm import tqdm
+lazy from tqdm import tqdm
 
 DELAY_SECONDS = 0.5
 
@@ -27,10 +27,6 @@ class ProgressBar:
         if self._bar is not None:
             self._bar.update(done - self._bar.n)
         elif done < total and time.monotonic() >= self._due:
-            from threading import RLock
-
-            from tqdm import tqdm
-
             # Its monitor thread would rule out forking, and its own lock would start a process.
             tqdm.monitor_interval = 0
             tqdm.set_lock(RLock())

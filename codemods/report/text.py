@@ -3,17 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from codemods.engine.project import shown
 from codemods.model.change import Change, Finding, Place
 from codemods.model.plan import FileChange, Plan
-
-if TYPE_CHECKING:
-    from codemods.engine.verify.build import BuildVerification
-    from codemods.engine.verify.units import Verification
+lazy from codemods.engine.verify.build import BuildVerification
+lazy from codemods.engine.verify.units import Verification
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 
@@ -114,7 +111,7 @@ def summary(plans: Sequence[Plan], is_written: bool) -> str:
     return f"{line}; before the patch, {coverage}" if coverage else line
 
 
-def verification_lines(verification: "Verification") -> list[str]:
+def verification_lines(verification: Verification) -> list[str]:
     lines = []
     for unit in verification.failed:
         lines.append(f"verify: {shown(unit.path)} fails to compile after the migration:")
@@ -130,7 +127,7 @@ def verification_lines(verification: "Verification") -> list[str]:
     return [*lines, f"verify: {tally}; {_verdict(verification)}"]
 
 
-def _verdict(verification: "Verification") -> str:
+def _verdict(verification: Verification) -> str:
     if verification.failed:
         return "failed, so nothing was written"
     if not verification.has_proof:
@@ -140,7 +137,7 @@ def _verdict(verification: "Verification") -> str:
     return "passed" if has_compiled else "there is no change to prove"
 
 
-def build_lines(verification: "BuildVerification") -> list[str]:
+def build_lines(verification: BuildVerification) -> list[str]:
     lines = []
     for build in verification.builds:
         where = f" in {shown(build.root)}" if len(verification.builds) > 1 else ""

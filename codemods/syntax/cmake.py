@@ -38,10 +38,10 @@ class Argument(NamedTuple):
 
 class Command:
     # Few commands open a block or are part of one, so the rest share these empty lists.
-    body: "Sequence[Command]" = ()
-    parts: "Sequence[Command]" = ()  # all the parts of its `if` block, from `if` to `endif`
+    body: Sequence[Command] = ()
+    parts: Sequence[Command] = ()  # all the parts of its `if` block, from `if` to `endif`
 
-    def __init__(self, name: str, start: int, parent: "Command | None") -> None:
+    def __init__(self, name: str, start: int, parent: Command | None) -> None:
         self.name = name
         self.start = start
         self.end = start
@@ -68,7 +68,7 @@ class Command:
         return self.arguments[0].value if self.arguments else ""
 
     @property
-    def ancestors(self) -> Iterator["Command"]:
+    def ancestors(self) -> Iterator[Command]:
         """Innermost first."""
         command = self.parent
         while command:
@@ -76,7 +76,7 @@ class Command:
             command = command.parent
 
     @property
-    def branches(self) -> list["Command"]:
+    def branches(self) -> list[Command]:
         """The branches of `if` blocks that hold this command, innermost first."""
         return [command for command in self.ancestors if command.parts]
 

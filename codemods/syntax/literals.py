@@ -11,6 +11,7 @@ from codemods.model.languages import CPP
 from codemods.model.regex import Regex, regex
 from codemods.model.source import Source
 from codemods.syntax.lists import remove_element
+lazy from codemods.syntax.python import find_literals, find_literals_at
 
 # Stands for an f-string's `{expression}`.
 PLACEHOLDER = "_python_"
@@ -52,7 +53,7 @@ class Literal(NamedTuple):
     conditions: tuple[tuple[str, bool], ...]
     call: str  # the code of the innermost call that takes it as a keyword argument
 
-    def moved(self, origin: Callable[[int], int]) -> "Literal":
+    def moved(self, origin: Callable[[int], int]) -> Literal:
         """The same literal in another text. `origin` gives the offset there."""
         shift = origin(self.parts[0].start) - self.parts[0].start
         parts = tuple(
@@ -168,8 +169,6 @@ class _Fragments:
 
     def beside(self, pattern: Regex) -> list[Fragment]:
         if pattern.pattern not in self._by_pattern:
-            from codemods.syntax.python import find_literals_at
-
             offsets = [match.start() for match in pattern.finditer(self._source.text)]
             self._by_pattern[pattern.pattern] = self.among(find_literals_at(self._source, offsets))
         return self._by_pattern[pattern.pattern]
@@ -177,8 +176,6 @@ class _Fragments:
 
 def fragments_of(source: Source) -> list[Fragment]:
     """Every string but docstrings. This loads LibCST."""
-    from codemods.syntax.python import find_literals
-
     return source.derive(_Fragments).among(find_literals(source))
 
 

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, pairwise
-from typing import ClassVar, TypeVar
+from typing import ClassVar
 
 import libcst as cst
 from libcst.metadata import MetadataWrapper, PositionProvider, ProviderT
@@ -52,9 +52,6 @@ class PlacedVisitor(cst.CSTVisitor):
         if not found or found.start() > start + 200:
             raise Unreadable("LibCST does not reproduce this line", line)
         return found.span()
-
-
-Visitor = TypeVar("Visitor", bound=PlacedVisitor)
 
 
 class _LiteralFinder(PlacedVisitor):
@@ -178,7 +175,7 @@ def _parse(text: str) -> cst.Module:
         raise Unreadable(f"LibCST cannot read it ({error})") from error
 
 
-def _visit(text: str, visitor: type[Visitor]) -> Visitor:
+def _visit[Visitor: PlacedVisitor](text: str, visitor: type[Visitor]) -> Visitor:
     module = _parse(text)
     finder = visitor(text, module)
     try:
@@ -200,7 +197,9 @@ def find_literals_at(source: Source, offsets: Iterable[int]) -> list[Literal]:
     return [literal.moved(excerpt.origin) for literal in found]
 
 
-def visit_excerpt(source: Source, excerpt: Excerpt, visitor: type[Visitor]) -> Visitor:
+def visit_excerpt[Visitor: PlacedVisitor](
+    source: Source, excerpt: Excerpt, visitor: type[Visitor]
+) -> Visitor:
     try:
         return visit(Source(source.path, excerpt.text.encode("latin-1"), source.language), visitor)
     except Unreadable as error:
@@ -217,7 +216,7 @@ def _as_formatted(source: Source, text: str) -> str:
     return re.sub(r"""(?i)\b(?:tr?|rt)(?=["'])""", swap, text)
 
 
-def visit(source: Source, visitor: type[Visitor]) -> Visitor:
+def visit[Visitor: PlacedVisitor](source: Source, visitor: type[Visitor]) -> Visitor:
     # With ASCII in place of every other byte, no encoding matters and columns are offsets.
     text = _as_formatted(source, re.sub(r"[\x80-\xff]", "x", source.text))
     _check_size(text)

@@ -34,8 +34,8 @@ class Statement:
     line: int  # where its first line starts
     start: int
     end: int  # of the logical line, before its newline
-    parent: "Statement | None" = None
-    block: list["Statement"] = field(default_factory=list)
+    parent: Statement | None = None
+    block: list[Statement] = field(default_factory=list)
 
     @property
     def block_end(self) -> int:

@@ -8,6 +8,7 @@ from codemods.model.source import Source
 from codemods.syntax.python_excerpt import Excerpt
 from codemods.syntax.python_imports import Dotted, imports_of
 from codemods.syntax.python_outline import is_prose
+lazy from codemods.syntax.python_scopes import find_usage
 
 
 class Reference(NamedTuple):
@@ -42,8 +43,6 @@ class Usage(NamedTuple):
 
 def usage_of(source: Source, patterns: Iterable[str], attributes: Iterable[str] = ()) -> Usage:
     """What the imports and the statements that match a pattern use. This loads LibCST."""
-    from codemods.syntax.python_scopes import find_usage
-
     pattern = re.compile("|".join(patterns) or "(?!)")
     found = (
         match.start() + len(match[0]) - len(match[0].lstrip())

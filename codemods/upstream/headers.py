@@ -36,7 +36,7 @@ def _declarator(word: str) -> Regex:
 class Snapshot:
     """The upstream's headers at one commit."""
 
-    def __init__(self, history: History, commit: str, earlier: "Snapshot | None" = None) -> None:
+    def __init__(self, history: History, commit: str, earlier: Snapshot | None = None) -> None:
         self.history = history
         self.files = history.files(commit)
         headers = [p for p in self.files if is_header(p) and is_library_code(p)]

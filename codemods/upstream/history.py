@@ -40,7 +40,7 @@ _NOT_THE_LIBRARY = regex(r"(?i)(?:^|/)(?:tests?|examples?|3rdparty|third[-_]?par
 class Command(Protocol):
     """A git command that runs in the background."""
 
-    process: "subprocess.Popen[bytes]"
+    process: subprocess.Popen[bytes]
 
     def output(self, given: bytes = ..., success: tuple[int, ...] = ...) -> bytes: ...
 

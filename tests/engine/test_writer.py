@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+lazy import resource
 
 import pytest
 
@@ -27,8 +28,6 @@ CALLS = {
     os: ("replace", "unlink", "mkdir", "rmdir", "fsync", "chmod", "link"),
     shutil: ("copyfile",),
 }
-if sys.version_info < (3, 11):  # There, pathlib keeps its own references to those of os.
-    CALLS[Path] = ("unlink", "mkdir", "rmdir")
 
 
 def state(folder):
@@ -281,8 +280,6 @@ def test_a_read_only_folder(fork, folder, monkeypatch):
 
 def test_a_write_that_the_system_cuts_short(fork):
     def action():
-        import resource
-
         resource.setrlimit(resource.RLIMIT_FSIZE, (50, 50))
         api.apply(fork.plans)
 

@@ -6,18 +6,13 @@ differ. Its `want` is "mended", "reported", "untouched", or "safe", which accept
 file's table `defaults` applies to all its cases. Commands find testdata/support in `$SUPPORT`.
 """
 
-import sys
+import tomllib
 
 import pytest
 
 from tests.builds import judge
 from tests.helpers import TESTDATA
 from tests.toolkits import needs
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
 
 CASES = {
     f"{file.stem}/{name}": cases.get("defaults", {}) | case

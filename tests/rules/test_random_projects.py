@@ -44,7 +44,7 @@ class Target(NamedTuple):
     folder: str
     sources: list  # relative to its folder
     flag: str
-    library: "Target | None" = None
+    library: Target | None = None
 
 
 class Project:

@@ -1,4 +1,4 @@
-"""Python 3.14's template strings, which LibCST cannot join."""
+"""Template strings, which LibCST cannot join."""
 
 from tests.helpers import NEW_INCLUDE, OLD_INCLUDE, migrate, write
 

@@ -4,7 +4,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property
-from typing import TypeVar
 
 from codemods.model.errors import Unreadable
 from codemods.model.languages import CPP, language_of
@@ -13,7 +12,6 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree, by_path
 from codemods.syntax.cpp.lexer import WORD_CHARACTERS, occurrences
 
-T = TypeVar("T")
 # Up to here, all files stay in memory. Past it, only those that a search finds do.
 MAX_KEPT_BYTES = 8 * 2**20
 # Splitting a text into words costs about as much as searching it for this many.
@@ -32,7 +30,7 @@ def is_test(path: str) -> bool:
     return bool(_TEST.search(path))
 
 
-def if_readable(work: Callable[[Source], Iterable[T]], source: Source) -> list[T]:
+def if_readable[T](work: Callable[[Source], Iterable[T]], source: Source) -> list[T]:
     """The facts in a file, or none if it is damaged. A rule that would edit it reports that."""
     try:
         return list(work(source))
@@ -64,7 +62,7 @@ class Corpus:
             if (kept := kept + len(source.text)) > MAX_KEPT_BYTES:
                 break
 
-    def scan(self, work: Callable[[Source], Iterable[T]]) -> Iterator[T]:
+    def scan[T](self, work: Callable[[Source], Iterable[T]]) -> Iterator[T]:
         return self._tree.map(by_path(self._tree, work), self.paths)
 
     @cached_property

@@ -7,6 +7,7 @@ from codemods.model.change import Change, Edit, Finding
 from codemods.model.regex import Regex
 from codemods.model.source import Source, as_source_text
 from codemods.model.tree import Tree
+lazy from codemods.analysis.moves.follow import moves_under_way
 
 
 def addition(
@@ -24,8 +25,6 @@ def _moving(tree: Tree) -> Regex | None:
     """Matches the end of an old path or name, unless it is the end of the new one."""
     if tree.options.families.isdisjoint(("tvm", "moves")):
         return None
-    from codemods.analysis.moves.follow import moves_under_way
-
     ends = []
     for move in moves_under_way(tree):
         last = re.split("::|/", as_source_text(move.old))[-1]

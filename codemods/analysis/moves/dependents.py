@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cached_property
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from codemods.model.moves import PATH_KINDS, Moves
 from codemods.model.source import Source
 from codemods.model.tree import Tree
-
-T = TypeVar("T")
 
 
 def with_dependents(tree: Tree, moves: Moves) -> Tree:
@@ -62,7 +60,7 @@ class _Without:
         found = self._tree.find(needles, languages)
         return [source for source in found if not source.path.startswith(self._folders)]
 
-    def shared(self, analyse: Callable[[Tree], T]) -> T:
+    def shared[T](self, analyse: Callable[[Tree], T]) -> T:
         if analyse not in self._shared:
             self._shared[analyse] = analyse(cast(Tree, self))
         return cast(T, self._shared[analyse])

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from codemods.analysis.moves.meaning import Resolver
 from codemods.analysis.moves.paths import mentions
@@ -18,11 +18,11 @@ from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.includes import includes_of, probes_of
 from codemods.syntax.cpp.lexer import code_of
 from codemods.syntax.cpp.names import ALIAS, IMPORT, written_at
+lazy from codemods.syntax.python_outline import is_prose
 
 from .checkout import Checkout
 from .move import CLASS_NAME, NEW_HEADER, OLD_GUARD, OLD_NAMESPACE
 
-Claim = TypeVar("Claim", Change, Finding)
 # Each starts with a literal, which `re` finds many times sooner than a choice of several.
 _OLD = [
     rf"runtime(?<![A-Za-z_-]runtime)(?:[/\\]+nvtx\.(?:h|cc|o)\b|(?:\s*::\s*|15){CLASS_NAME})",
@@ -60,7 +60,7 @@ def _mentions_in(source: Source) -> list[Mention]:
     return [Mention(source, *span) for span in sorted(spans)]
 
 
-def claiming(tree: Tree, result: Claim) -> Claim:
+def claiming[Claim: (Change, Finding)](tree: Tree, result: Claim) -> Claim:
     """The result, answering for the mentions that it edits, or for those on its line."""
     here = tree.shared(mentions_by_path).get(result.place.path, ())
     if isinstance(result, Change) and result.edits:
@@ -93,8 +93,6 @@ def _as_prose(mention: Mention) -> str | None:
         if is_quoted and CLASS_NAME in mention.text and not _USED.match(source.text, end):
             return "it is only text in a string"
     elif source.language in languages.PYTHON_LANGUAGES:
-        from codemods.syntax.python_outline import is_prose
-
         is_comment = is_prose(source, start)
     elif source.language in languages.BUILD_LANGUAGES:
         is_comment = build_code_of(source)[start] == " "

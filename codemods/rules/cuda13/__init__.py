@@ -8,6 +8,14 @@ from codemods.model.options import Options
 from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
+lazy from codemods.analysis.cuda13 import search
+lazy from codemods.analysis.cuda13.search import (
+    LIKELY_NEEDLES,
+    may_hold_architecture,
+    may_hold_removal,
+)
+
+lazy from ._advice import has_work
 
 _OTHER_SIGNS = regex(
     r"<cuda/|cooperative_groups|CUFFT_ *##|\( *(?:Thread|Mem|Graph|Stream)\w+ *[,)]"
@@ -16,22 +24,16 @@ _OTHER_SIGNS = regex(
 
 
 def needles(options: Options) -> list[str]:
-    from codemods.analysis.cuda13 import search
-
     names = [*search.NEEDLES, *search.ARCHITECTURE_NEEDLES, *search.CCCL_NEEDLES]
     return [*names, "PFN_", "__global__"]
 
 
 def start_advice(tree: Tree) -> None:
-    from codemods.analysis.cuda13.search import LIKELY_NEEDLES
-
     tree.will_find(LIKELY_NEEDLES)
 
 
 def advice(tree: Tree) -> Iterator[Note]:
     """Whoever migrates the legacy NVTX is likely to be on the way to CUDA 13."""
-    from ._advice import has_work
-
     if has_work(tree):
         yield Note(
             "this project also uses something else that CUDA 13 removed; to mend that too, run "
@@ -41,8 +43,6 @@ def advice(tree: Tree) -> Iterator[Note]:
 
 def is_relevant(source: Source, options: Options) -> bool:
     """Any build file may hold a list, a standard or a path that another file puts to use."""
-    from codemods.analysis.cuda13.search import may_hold_architecture, may_hold_removal
-
     if source.language in (languages.TEXT, languages.BINARY):
         return may_hold_architecture(source)
     if source.language == languages.CPP:

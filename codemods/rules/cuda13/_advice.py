@@ -13,6 +13,12 @@ from codemods.model.regex import regex
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
+lazy from codemods.analysis.cuda13.architectures import old_beside_hits, old_in_hits
+lazy from codemods.analysis.cuda13.cub_arguments import needless_in
+lazy from codemods.analysis.cuda13.evidence import breaks
+lazy from codemods.analysis.cuda13.uses import Uses
+
+lazy from ._raising import Raising
 
 _ENDS_IN_FLAG = regex(r"cub::Device[^;]*(?:true|false|debug\w*)\s*\)")
 _OLD_STANDARDS = ["std=c++11", "std=c++14", "_STANDARD 11", "_STANDARD 14"]
@@ -35,38 +41,26 @@ def has_work(tree: Tree) -> bool:
 def _has_old_architecture(tree: Tree, found: list[Source]) -> bool:
     if not found:
         return False
-    from codemods.analysis.cuda13.architectures import old_in_hits
-
     return any(old_in_hits(tree, sorted(found, key=lambda each: len(each.text))))
 
 
 def _has_old_list(tree: Tree, found: list[Source]) -> bool:
     if not found:
         return False
-    from codemods.analysis.cuda13.architectures import old_beside_hits
-
     return any(old_beside_hits(tree, found))
 
 
 def _uses_removed_name(tree: Tree, found: list[Source]) -> bool:
     # It takes the whole build to tell whether CUB is the project's own copy, so that comes last.
-    for source in sorted(found, key=lambda each: ("cub::" in each.text, len(each.text))):
-        if names_removal(source):
-            from codemods.analysis.cuda13.evidence import breaks
-            from codemods.analysis.cuda13.uses import Uses
-
-            if any(breaks(uses := tree.shared(Uses), uses.in_file(source))):
-                return True
-    return False
+    ordered = sorted(found, key=lambda each: ("cub::" in each.text, len(each.text)))
+    return any(
+        any(breaks(uses := tree.shared(Uses), uses.in_file(source)))
+        for source in filter(names_removal, ordered)
+    )
 
 
 def _has_needless_argument(tree: Tree, found: list[Source]) -> bool:
     likely = [source for source in found if _ENDS_IN_FLAG.search(source.text)]
-    if not likely:
-        return False
-    from codemods.analysis.cuda13.cub_arguments import needless_in
-    from codemods.analysis.cuda13.uses import Uses
-
     return any(needless_in(tree.shared(Uses), source) for source in likely)
 
 
@@ -79,10 +73,10 @@ def _cccl_breaks(tree: Tree, found: list[Source]) -> bool:
     if _has_needless_argument(tree, [source for source in found if "cub::" in source.text]):
         return True
     builds = (source.text for source in tree.shared(BuildFiles).of_language(CMAKE, MAKE, SHELL))
-    if any(each in text for text in builds for each in _OLD_STANDARDS):
-        from ._raising import Raising
-
-        if tree.shared(Raising).units:
-            return True
+    if (
+        any(each in text for text in builds for each in _OLD_STANDARDS)
+        and tree.shared(Raising).units
+    ):
+        return True
     has_host_user = any(is_unit(path) and not path.endswith(".cu") for path in users)
     return has_host_user and any(Rule("cuda13", "include_path").load().check(tree))

@@ -3,6 +3,7 @@
 from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.rules import Rule
+lazy from codemods.analysis.moves.needles import needles_for
 
 # A file that has the new header and the old names, or the reverse, does not compile.
 _CPP = [Rule("moves", name) for name in ("include", "macro", "name", "source")]
@@ -10,8 +11,6 @@ PREREQUISITES = dict.fromkeys(_CPP, _CPP)
 
 
 def needles(options: Options) -> list[str]:
-    from codemods.analysis.moves.needles import needles_for
-
     return needles_for(options.moves) if options.moves else []
 
 

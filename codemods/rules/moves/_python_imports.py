@@ -18,7 +18,7 @@ class Item(NamedTuple):
     as_name: str | None = None
 
     @staticmethod
-    def binding(path: Dotted, local: str) -> "Item":
+    def binding(path: Dotted, local: str) -> Item:
         """The import that binds the path to the local name."""
         module = ".".join(path[:-1]) or None
         return Item(module, path[-1], local if local != path[-1] else None)

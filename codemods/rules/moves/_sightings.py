@@ -30,7 +30,7 @@ class Sighting(NamedTuple):
     clash: Place | None = None  # The project's own name there is the member's new one.
 
     @staticmethod
-    def at(source: Source, offset: int, moves: Iterable[Move], owner: Owner) -> "Sighting":
+    def at(source: Source, offset: int, moves: Iterable[Move], owner: Owner) -> Sighting:
         moves = tuple(moves)
         code = source.derive(lexer.code_of if source.language == CPP else python_outline.code_of)
         edit = source.edit(offset, offset + len(moves[0].last), moves[0].new_last)

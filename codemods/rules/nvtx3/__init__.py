@@ -9,6 +9,9 @@ from codemods.model.options import Options
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
+lazy from codemods.analysis.nvtx.graph import will_ask_for_includers
+lazy from codemods.analysis.nvtx.mentions import Mentions
+lazy from codemods.analysis.nvtx.names import LEGACY
 
 _API, _INCLUDE, _LINK = (Rule("nvtx3", name) for name in ("api", "include", "link"))
 CMAKE_NEEDLES = ["package(Torch", "package (Torch", "package( Torch", "package ( Torch"]
@@ -27,29 +30,19 @@ def is_relevant(source: Source, options: Options) -> bool:
         return source.language != BINARY
     if b"nvtoolsext" not in text or source.language == BINARY:
         return False
-    from codemods.analysis.nvtx.names import LEGACY
-
     return bool(LEGACY.search(source.text))
 
 
 def idle_rules(tree: Tree) -> list[Rule]:
-    from codemods.analysis.nvtx.mentions import Mentions
-
     return [_API, _INCLUDE, _LINK] if tree.with_submodules.shared(Mentions).are_plain else []
 
 
 def start_searches(tree: Tree) -> None:
-    from codemods.analysis.nvtx.graph import will_ask_for_includers
-    from codemods.analysis.nvtx.mentions import Mentions
-
     tree = tree.with_submodules
     will_ask_for_includers(tree, [s.path for s in tree.shared(Mentions).files if s.language == CPP])
 
 
 def mentions(tree: Tree) -> Iterator[Finding]:
-    from codemods.analysis.nvtx.mentions import Mentions
-    from codemods.analysis.nvtx.names import LEGACY
-
     message = (
         "CUDA 12.9 removed the legacy NVTX, and this use of its name is not understood; include "
         "nvtx3/nvToolsExt.h and link dl, or link nvtx3interop where a library is needed"

@@ -26,6 +26,8 @@ from codemods.syntax.cpp.conditionals import conditionals_of
 from codemods.syntax.cpp.lexer import code_of
 from codemods.syntax.literals import fragments_with
 
+lazy from ._outside import outside_project
+
 _BY_FORM = {
     Form.OWN: "a name of the project's own",
     Form.FOLDER: "a folder",
@@ -50,8 +52,6 @@ def check(tree: Tree) -> Iterator[Result]:
         for mention in (m for file in mentions.build_files for m in mentions.in_build_file(file)):
             yield Harmless(mention.place, plain_reason(mention) or "")
     else:
-        from ._outside import outside_project
-
         yield from outside_project(tree)
     for source in mentions.files:
         if source.language == languages.BINARY:

@@ -10,6 +10,8 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.rules import Rule
 
+lazy from ._results import unforeseen
+
 # A header, its names, its source and a fork's copy of them move together or not at all.
 _MOVE = [Rule("tvm", name) for name in ("fork", "include", "name", "source")]
 PREREQUISITES = {rule: [*_MOVE, Rule("tvm", "hazard")] for rule in _MOVE}
@@ -20,8 +22,6 @@ def needles(options: Options) -> list[str]:
 
 
 def mentions(tree: Tree) -> Iterable[Finding]:
-    from ._results import unforeseen
-
     return unforeseen(tree)
 
 

@@ -40,6 +40,9 @@ from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
 from codemods.syntax.cpp.lexer import code_of
+lazy from codemods.analysis.tvm.gating import Gating
+
+lazy from ._embedding import gate_embedders
 
 _USES = (CLASS_NAME, "TVM_NVTX_FUNC_SCOPE")
 _BUILD_FILES = ("CMakeLists.txt", "Makefile", "meson.build", "Android.mk", "setup.py")
@@ -70,9 +73,6 @@ def check(tree: Tree) -> Iterator[Change | Finding]:
 def _outside_tvm(
     tree: Tree, users: list[Source], roots: list[str], migrated: set[str]
 ) -> Iterator[Change | Finding]:
-    from codemods.analysis.tvm.gating import Gating
-
-    from ._embedding import gate_embedders
 
     gating = Gating(tree, roots)
     served = gate_embedders(tree, users, roots, gating)

@@ -23,6 +23,8 @@ from codemods.model.languages import CPP, is_header
 from codemods.model.source import Source
 from codemods.model.tree import Tree
 from codemods.syntax.cpp.graph import IncludeGraph, Node
+lazy from codemods.analysis.nvtx.callers import Callers
+lazy from codemods.analysis.nvtx.includes import Includes, Kind
 
 _BRINGS = "TVM's new header includes NVTX3"
 
@@ -63,9 +65,6 @@ def _names_nvtx(file: Node) -> bool:
 
 
 def _own_nvtx(tree: Tree, file: Source) -> Iterator[tuple[Source, int, str]]:
-    from codemods.analysis.nvtx.callers import Callers
-    from codemods.analysis.nvtx.includes import Includes, Kind
-
     if file.path in tree.shared(Callers).declaring:
         message = (
             f"{_BRINGS}, whose functions are static; include nvtx3/nvToolsExt.h for this prototype"

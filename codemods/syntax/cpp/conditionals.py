@@ -14,7 +14,7 @@ ALTERNATIVES = ("elif", "elifdef", "elifndef", "else")
 class Group:
     """One `#if` … `#endif`."""
 
-    def __init__(self, parent: "Branch | None") -> None:
+    def __init__(self, parent: Branch | None) -> None:
         self.parent = parent
         self.branches: list[Branch] = []
         self.endif: Directive | None = None
@@ -44,7 +44,7 @@ class Branch:
         return self.directive.end <= offset < self.end
 
     @property
-    def earlier(self) -> list["Branch"]:
+    def earlier(self) -> list[Branch]:
         return self.group.branches[: self.group.branches.index(self)]
 
     @property

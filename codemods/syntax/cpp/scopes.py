@@ -31,9 +31,9 @@ class Scope:
     """From a `{` to its `}`. The head is read only when someone asks, as few ever are."""
 
     # The scopes that other `#if` branches open in this one's place.
-    twins: tuple["Scope", ...] = ()
+    twins: tuple[Scope, ...] = ()
 
-    def __init__(self, code: str, parent: "Scope | None", start: int) -> None:
+    def __init__(self, code: str, parent: Scope | None, start: int) -> None:
         self.code = code
         self.parent = parent
         self.start = start
@@ -43,7 +43,7 @@ class Scope:
         self.last_child: Scope | None = None
 
     @cached_property
-    def children(self) -> list["Scope"]:
+    def children(self) -> list[Scope]:
         """Ask only once the file's outline is complete."""
         children, child = [], self.last_child
         while child:
@@ -80,7 +80,7 @@ class Scope:
             return Head(NAMESPACE)
         return read_head(self.code[self.head_start : self.start], self.parent.holds_declarations)
 
-    def chain(self) -> list["Scope"]:
+    def chain(self) -> list[Scope]:
         """This scope and those around it, innermost first, down to the file's."""
         scopes = [self]
         while scopes[-1].parent:
@@ -88,7 +88,7 @@ class Scope:
         return scopes
 
     @property
-    def function(self) -> "Scope | None":
+    def function(self) -> Scope | None:
         return next((scope for scope in self.chain() if scope.head.kind == FUNCTION), None)
 
     @cached_property
