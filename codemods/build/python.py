@@ -38,7 +38,7 @@ _BAZEL_NAMES = ("name", "actual", "deps", "visibility")
 # A module's opening comments, its docstring and its imports.
 _HEAD = regex(
     r"""(?:#.*\n)*(?:\s*r?("{3}|'{3})(?s:.*?)\1.*\n)?"""
-    r"(?:(?:\n|#.*\n)*(?:import|from) (?:[^\n(\\]|\\\n|\([^()]*\))*\n)*"
+    r"(?:(?:\n|#.*\n)*(?:lazy +)?(?:import|from) (?:[^\n(\\]|\\\n|\([^()]*\))*\n)*"
 )
 _ALTERNATIVES = regex(r"""(["'][\w.-]+["']) if .+ else (["'][\w.-]+["'])(?=\s*(?:[,\]]|\Z))""")
 _SOURCE = r"""["']([\w./+-]+\.(?:c|cc|cpp|cxx|cu|f90))["']"""

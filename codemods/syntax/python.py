@@ -18,9 +18,10 @@ from codemods.model.errors import Unreadable
 from codemods.model.languages import SHELL
 from codemods.model.limits import MAX_PYTHON_BYTES, MAX_PYTHON_NESTING, check_nesting
 from codemods.model.source import Source
-from codemods.syntax import python_outline, shell
+from codemods.syntax import shell
 from codemods.syntax.literals import Element, Literal, Part
 from codemods.syntax.python_excerpt import Excerpt
+from codemods.syntax.python_respelling import for_libcst
 
 _String = cst.SimpleString | cst.FormattedString
 _STACK_BYTES = 255 * 2**20
@@ -206,19 +207,8 @@ def visit_excerpt[Visitor: PlacedVisitor](
         raise Unreadable(str(error), excerpt.origin(error.offset)) from error
 
 
-def _as_formatted(source: Source, text: str) -> str:
-    """Template strings have the syntax of f-strings, and LibCST reads only those reliably."""
-
-    def swap(prefix: re.Match[str]) -> str:
-        is_code = source.derive(python_outline.code_of)[prefix.start()] != " "
-        return re.sub("[tT]", "f", prefix[0]) if is_code else prefix[0]
-
-    return re.sub(r"""(?i)\b(?:tr?|rt)(?=["'])""", swap, text)
-
-
 def visit[Visitor: PlacedVisitor](source: Source, visitor: type[Visitor]) -> Visitor:
-    # With ASCII in place of every other byte, no encoding matters and columns are offsets.
-    text = _as_formatted(source, re.sub(r"[\x80-\xff]", "x", source.text))
+    text = for_libcst(source)
     _check_size(text)
     limit, stack = sys.getrecursionlimit(), threading.stack_size(_STACK_BYTES)
     sys.setrecursionlimit(max(limit, _RECURSION_LIMIT))

@@ -10,8 +10,10 @@ from codemods.syntax.python_outline import NAME, code_of
 
 Dotted = tuple[str, ...]
 
+IMPORT_START = r"(?:lazy[ \t]+)?(?:from|import)\b"
 _KEYWORD = regex(r"import\b(?<![\w.]import)[ \t]*(\([^()]*\)|[^\n;]*)", re.A)
 _FROM = regex(r"\bfrom[ \t]*([\w\x80-\xff. \t]+?)[ \t]*$", re.A)
+_LAZY = regex(r"\blazy[ \t]+$", re.A)
 _ALIAS = regex(rf"(\*|{NAME}(?:[ \t]*\.[ \t]*{NAME})*)(?:\s+as\s+({NAME}))?", re.A)
 _CHAIN = regex(rf"{NAME}(?:(?:\.|\s*\n\s*\.){NAME})*", re.A)
 
@@ -32,6 +34,7 @@ class Import(NamedTuple):
     module_start: int
     module_end: int
     aliases: tuple[Alias, ...]
+    is_lazy: bool = False  # `start` is then that of the keyword `lazy`.
 
     def local(self, alias: Alias) -> str:
         """The name that the item binds."""
@@ -63,13 +66,13 @@ def imports_of(source: Source) -> list[Import]:
             Alias(dotted(each[1]), each[2], *each.span())
             for each in _ALIAS.finditer(code, *match.span(1))
         )
-        origin = _FROM.search(code, code.rfind("\n", 0, match.start()) + 1, match.start())
-        end = match.start() + len(match[0].rstrip())
-        if aliases and origin:
-            module = "".join(origin[1].split())
-            found.append(Import(origin.start(), end, module, *origin.span(1), aliases))
-        elif aliases:
-            found.append(Import(match.start(), end, None, 0, 0, aliases))
+        line = code.rfind("\n", 0, match.start()) + 1
+        origin = _FROM.search(code, line, match.start())
+        lazy = _LAZY.search(code, line, (origin or match).start())
+        start, end = (lazy or origin or match).start(), match.start() + len(match[0].rstrip())
+        module, span = ("".join(origin[1].split()), origin.span(1)) if origin else (None, (0, 0))
+        if aliases:
+            found.append(Import(start, end, module, *span, aliases, bool(lazy)))
     return found
 
 

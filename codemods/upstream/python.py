@@ -185,7 +185,7 @@ class PythonHistory:
                 (*each.source(package), *alias.name)
                 for each in (source.derive(imports_of) if source else ())
                 for alias in each.aliases
-                if source and source.line_start(each.start) == each.start
+                if source and source.line_start(each.start) == each.start and not each.is_lazy
             )
             if self._new.has(inner) and not any(t[: length + 1] == inner for t in targets):
                 return False

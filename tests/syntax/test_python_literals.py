@@ -31,3 +31,15 @@ def test_only_a_statement_that_needs_a_change_has_to_be_valid(tmp_path):
     assert "nvToolsExt" not in (tmp_path / "old/setup.py").read_text()
     assert (tmp_path / "broken/setup.py").read_text() == broken
     assert [finding.partition(":")[0] for finding in outcome.findings] == ["broken/setup.py"]
+
+
+def test_a_definition_goes_below_lazy_imports(tmp_path):
+    imports = "lazy import os\nlazy from setuptools import Extension\n"
+    files = {
+        "setup.py": imports + 'Extension("a", [*s for s in [["a.c"]]], libraries=["nvToolsExt"])\n',
+        "a.c": 'void nvtxMarkA(const char*);\nvoid f() { nvtxMarkA("a"); }\n',
+    }
+    assert migrate(write(tmp_path, files)).status == 0
+    text = (tmp_path / "setup.py").read_text()
+    assert text.startswith(imports)
+    assert "nvtx3interop" in text

@@ -5,9 +5,12 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from codemods.model.change import Edit
+from codemods.model.regex import regex
 from codemods.model.source import Source
-from codemods.syntax.python_imports import Alias, Dotted, Import
+from codemods.syntax.python_imports import IMPORT_START, Alias, Dotted, Import
 from codemods.syntax.python_outline import code_of, statement_at
+
+_IMPORT = regex(IMPORT_START)
 
 
 class Item(NamedTuple):
@@ -51,7 +54,7 @@ def rewrite_import(
         inside = [item for item in inside if item not in added] or inside[:1]
     others = [item for item in items if item not in inside]
     if (module is None) != (statement.module is None):
-        yield source.edit(statement.start, statement.end, _statement(module, inside))
+        yield source.edit(statement.start, statement.end, _written(statement, module, inside))
     else:
         if module and module != statement.module:
             yield source.edit(statement.module_start, statement.module_end, module)
@@ -60,9 +63,11 @@ def rewrite_import(
         yield _after(source, statement, others)
 
 
-def _statement(module: str | None, items: list[Item]) -> str:
+def _written(original: Import, module: str | None, items: list[Item]) -> str:
+    """A lazy import may break a cycle, so whatever takes over from it is lazy too."""
     names = ", ".join(item.text for item in items)
-    return f"from {module} import {names}" if module else f"import {names}"
+    text = f"from {module} import {names}" if module else f"import {names}"
+    return f"lazy {text}" if original.is_lazy else text
 
 
 def _order(text: str) -> tuple[bool, bool, str]:
@@ -108,7 +113,7 @@ def _after(source: Source, statement: Import, items: list[Item]) -> Edit:
             item
         )
     lines = [
-        _statement(group[0].module, sorted(group, key=lambda item: _order(item.text)))
+        _written(statement, group[0].module, sorted(group, key=lambda item: _order(item.text)))
         for group in groups.values()
     ]
     if not _has_its_line(source, statement):
@@ -122,7 +127,7 @@ def _removal(source: Source, statement: Import) -> Edit:
     line = statement_at(source, statement.start)
     code = source.derive(code_of)
     rest = line.parent.block if line and line.parent else []
-    is_last = rest and all(code.startswith(("from ", "import "), each.start) for each in rest)
+    is_last = rest and all(_IMPORT.match(code, each.start) for each in rest)
     if not _has_its_line(source, statement) or (is_last and rest[0] is line):
         return source.edit(statement.start, statement.end, "pass")
     return source.edit(source.line_start(statement.start), source.next_line(statement.end))

@@ -5,7 +5,14 @@ import re
 from codemods.analysis.moves.python_names import PythonNames
 from codemods.model.regex import regex
 from codemods.model.source import Source
-from codemods.syntax.python_imports import Alias, Dotted, Import, binders_of, imports_of
+from codemods.syntax.python_imports import (
+    IMPORT_START,
+    Alias,
+    Dotted,
+    Import,
+    binders_of,
+    imports_of,
+)
 from codemods.syntax.python_outline import Statement, code_of, is_prose, statement_at
 from codemods.syntax.python_references import usage_of
 
@@ -98,7 +105,7 @@ class Locals:
         for statement, alias in self.binders.get(local, ()):
             between = source.derive(code_of)[beside.end + 1 : statement.start]
             is_on_top = source.line_start(statement.start) == statement.start
-            is_in_time = is_on_top and not re.search(r"(?m)^(?!from |import |\)|\s|$)", between)
+            is_in_time = is_on_top and not re.search(rf"(?m)^(?!{IMPORT_START}|\)|\s|$)", between)
             new = self._names.after(self.imported(statement, alias)) or ()
             if (statement is beside or is_in_time) and new[: len(path)] == path:
                 return alias

@@ -159,7 +159,7 @@ def _is_windows(statement: PythonStatement) -> str:
 
 
 def _module(source: Source, name: str) -> str:
-    lines = re.findall(r"(?m)^import ([\w., ]+)", source.text)
+    lines = re.findall(r"(?m)^(?:lazy +)?import ([\w., ]+)", source.text)
     names = (each.strip() for line in lines for each in line.split(","))
     is_imported = any(each.partition(".")[0] == name for each in names if " " not in each)
     return name if is_imported else f'__import__("{name}")'
