@@ -1,3 +1,3 @@
 """Bring a repository's NVTX profiling code up to date. The Python API is `codemods.api`."""
 
-__version__ = "0.2.2"
+__version__ = "0.3.0"
