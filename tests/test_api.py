@@ -77,7 +77,7 @@ def test_apply_gives_the_signal_handlers_back(tmp_path):
 def test_no_posix_only_call_is_needed(tmp_path):
     program = """if True:
         import os, pathlib, shutil, signal, subprocess, sys
-        for name in "chown fchmod fork getuid geteuid killpg sched_getaffinity O_NOFOLLOW O_DIRECTORY".split():
+        for name in "chown fchmod fork getuid geteuid killpg O_NOFOLLOW O_DIRECTORY".split():
             vars(os).pop(name, None)
         del signal.SIGHUP, signal.SIGKILL, signal.SIGPIPE, signal.pthread_sigmask
         import portalocker  # It has its own ways on each system.

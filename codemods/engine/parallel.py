@@ -16,7 +16,7 @@ WORTH_FORKING_SECONDS = 0.15
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def map_files[File, T](

@@ -7,6 +7,7 @@ import re
 import stat
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, cached_property, partial
+from itertools import batched
 
 from codemods.engine.git import Git, GitMissing
 from codemods.engine.listing import IndexLister, Listing, walk
@@ -153,10 +154,9 @@ class Search:
 
     def _in_sparse_files(self, needles: Collection[str]) -> set[str]:
         sparse = list(self.listing.sparse)
-        groups: list[list[str]] = [[]] if sparse else []  # An empty group is the whole index.
+        groups: Iterable[tuple[str, ...]] = [()] if sparse else []  # This is the whole index.
         if self.listing.absent:
-            starts = range(0, len(sparse), _PATHS_PER_COMMAND)
-            groups = [sparse[start : start + _PATHS_PER_COMMAND] for start in starts]
+            groups = batched(sparse, _PATHS_PER_COMMAND, strict=False)
         searches = (self._grep(needles, "--cached", only=_literally(group)) for group in groups)
         found = {path for search in searches for path in search.paths(_NOT_FOUND_IS_FINE)}
         return found.intersection(sparse)

@@ -96,7 +96,7 @@ def overhead(checkouts, runs):
         goal += ms["libcst"] - ms["click"] if " libcst\n" in imports else 0
         click.echo(
             f"| {Path(checkout).name} | {ms['tool']:,.0f} | {ms['grep']:,.0f} | {goal:,.0f} "
-            f"| {ms['tool'] / goal:.1f} |"
+            f"| {ms['tool'] / goal:.2f} |"
         )
 
 
