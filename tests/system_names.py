@@ -73,7 +73,8 @@ def inner_names():
                 set(re.findall(r"\b[A-Za-z]\w*", re.sub(r'".*"|#pragma.*', "", "".join(own))))
             )
         names |= words[0] - words[1]
-    keywords = "break case default else for if inline return sizeof static switch volatile while"
+    # Projects redefine these only to the same effect. `static` is defined away in tests.
+    keywords = "break case default else for if inline return sizeof switch volatile while"
     return sorted(name for name in names - set(keywords.split()) if "nvtx" not in name.lower())
 
 

@@ -18,7 +18,7 @@ _FLAG = regex(
     r"(?P<FORCED_INCLUDE>-include|--pre-include|/FI)|(?P<INCLUDE_PATH>-I|-isystem|-iquote|-idirafter)"
     r"|(?P<LINK_PATH>-L|--library-path)|(?P<LIBRARY>-l|--library\b)|(?P<DEFINITION>[-/]D)"
     r"|(?P<ARCHITECTURE>--?(?:gencode|arch|code|generate-code|gpu-architecture|gpu-code)\b)"
-    r"|(?P<DIALECT>--?std\b|-ansi$|--?pedantic|-W)"
+    r"|(?P<DIALECT>--?std\b|-ansi$|-nostdinc$|--?pedantic|-W)"
 )
 _SHARED_OBJECT = regex(r"\.so[.\d*]*\Z")
 _LOOKUP_WORDS = {"find", "locate", "search", "lookup", "detect", "check", "try", "probe"}

@@ -17,6 +17,8 @@ from codemods.syntax.cpp.graph import Node
 # Before CUDA 12.9 it needs POSIX's names, which strict C hides, and C99's comments.
 _STRICT_C = regex(r"^c[89]9$|-std=(?:c\d\w|iso9899:\w+)$|-ansi$|EXTENSIONS=(?i:OFF|NO|FALSE|0)$")
 _BEFORE_C99 = regex(r"c89|c90|iso9899:1990|ansi")
+# It includes the C library's headers, and the legacy header needed only the compiler's.
+_NO_SYSTEM_HEADERS = "-nostdinc"
 # It draws these warnings, and the legacy header did not.
 _WARNINGS = {
     "C": regex(r"pedantic|switch-enum|everything"),
@@ -92,7 +94,7 @@ class Dialects:
         return self._targets.may_reach(item, unit.path)
 
     def _read(self, language: str) -> list[Item]:
-        needles = _NEEDLES[language]
+        needles = (*_NEEDLES[language], _NO_SYSTEM_HEADERS)
         written = re.compile(rf"(?:{'|'.join(map(re.escape, needles))})(?![a-f\d])|std=iso")
         statements = self._flow.statements_with(written, self._flow.files.holding(*needles))
         words = (w for each in statements for w in each.words if _may_matter(w.text, language))
@@ -105,6 +107,8 @@ class Dialects:
 
     def _may_break(self, item: Item, language: str) -> bool:
         word = item.route[0]
+        if item.text == _NO_SYSTEM_HEADERS:
+            return True
         if language == "C" and _STRICT_C.search(item.text):
             written = word.source.text[word.statement.start : word.statement.end]
             return bool(_BEFORE_C99.search(item.text)) or not re.search(_FEATURE_MACRO, written)
@@ -136,7 +140,9 @@ def _raised(source: Source) -> list[tuple[str, str]]:
 
 
 def _is_error(item: Item) -> bool:
-    return bool(_STRICT_C.search(item.text)) or "error" in item.text
+    return (
+        bool(_STRICT_C.search(item.text)) or "error" in item.text or item.text == _NO_SYSTEM_HEADERS
+    )
 
 
 def _is_dialect(item: Item) -> bool:
@@ -156,7 +162,7 @@ def _only_hides_posix(item: Item) -> bool:
 def _may_matter(text: str, language: str) -> bool:
     is_old = re.search(r"\+\+(?:98|03)$", text) if language == "CXX" else _STRICT_C.search(text)
     is_old = is_old or (re.fullmatch(r"c\d\d", text) if language == "C" else None)
-    return bool(is_old or _WARNINGS[language].search(text))
+    return bool(is_old or _WARNINGS[language].search(text)) or text == _NO_SYSTEM_HEADERS
 
 
 def _is_for(item: Item, language: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection
-from functools import cached_property
+from functools import cache, cached_property
 
 from codemods.analysis.clashes import clashes_in, headers_present
 from codemods.analysis.nvtx.callers import Callers
@@ -16,6 +16,7 @@ from codemods.build.files import folder_of
 from codemods.build.flow import Flow
 from codemods.build.model import Item, Role
 from codemods.build.targets import Targets
+from codemods.build.unity import UnityBuilds
 from codemods.model.languages import BUILD_LANGUAGES, CMAKE, CPP, is_unit
 from codemods.model.regex import regex
 from codemods.model.source import Source
@@ -40,22 +41,18 @@ class Hazards:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._graph = tree.shared(LikelyGraph)
+        self._in_unity_build = cache(self._in_joined)
 
     def in_unit(self, path: str) -> str | None:
         """Why the unit would break, or emit other ranges, with the header-only NVTX3."""
-        unit, callers = self._tree.read(path), self._tree.shared(Callers)
+        unit = self._tree.read(path)
         if not unit or unit.language != CPP:
             return None
-        if self._reaches(unit, callers.defining):
-            return "the project defines NVTX's functions itself"
-        if self._reaches(unit, callers.declaring):
-            return "the project declares NVTX's functions itself"
-        if self._reaches(unit, callers.looking_up):
-            return "dlsym does not find NVTX3's inline functions"
-        if clash := next(clashes_in(self._graph, unit), None):
-            return (
-                f"NVTX3's inline code includes {clash.header}, which also has the name {clash.name}"
-            )
+        if reason := self._in_code(unit):
+            return reason
+        groups = self._tree.shared(UnityBuilds).groups_with(path)
+        if reason := next(filter(None, map(self._in_unity_build, groups)), None):
+            return reason
         if name := self._defined_by_build(unit):
             return (
                 f"NVTX3's inline code includes {header_with(name)}, which also has the name {name}"
@@ -68,6 +65,25 @@ class Hazards:
             return "a C inline function may not call NVTX3's static ones"
         option = is_unit(path) and self._tree.shared(Dialects).option_against(unit)
         return f"NVTX3's inline code does not compile with {option}" if option else None
+
+    def _in_code(self, unit: Source) -> str | None:
+        callers = self._tree.shared(Callers)
+        if self._reaches(unit, callers.defining):
+            return "the project defines NVTX's functions itself"
+        if self._reaches(unit, callers.declaring):
+            return "the project declares NVTX's functions itself"
+        if self._reaches(unit, callers.looking_up):
+            return "dlsym does not find NVTX3's inline functions"
+        if clash := next(clashes_in(self._graph, unit), None):
+            return (
+                f"NVTX3's inline code includes {clash.header}, which also has the name {clash.name}"
+            )
+        return None
+
+    def _in_joined(self, paths: frozenset[str]) -> str | None:
+        units = filter(None, map(self._tree.read, sorted(paths)))
+        reason = next(filter(None, map(self._in_code, units)), None)
+        return reason and f"{reason}, in a unity build"
 
     def _defined_by_build(self, unit: Source) -> str | None:
         may_reach = self._tree.shared(Targets).may_reach
