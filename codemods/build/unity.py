@@ -12,7 +12,7 @@ from codemods.syntax.comments import build_code_of
 
 # CMake's property or variable, or Meson's option, with any value that is not plainly off.
 _TURNS_ON = regex(
-    r"""UNITY_BUILD(?::BOOL)?["\s=:]++(?!(?i:OFF|FALSE|NO|0)\b)[\w${]"""
+    r"""(?:CMAKE_|\b)UNITY_BUILD(?::BOOL)?["\s=:]++(?!(?i:OFF|FALSE|NO|0)\b)[\w${]"""
     r"""|\bunity['"]?\s*[=:]\s*['"]?on\b"""
 )
 

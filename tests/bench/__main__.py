@@ -28,10 +28,6 @@ def track(folder):
     git(folder, "add", "--all", "--force")
 
 
-def generate(folder, *arguments):
-    write(folder, trees.generate(*arguments))
-
-
 @click.group()
 def bench():
     """Print timings as Markdown tables. A checkout is only read."""
@@ -115,7 +111,7 @@ def scaling(families, shapes, no_git, runs):
                 with TemporaryDirectory() as folder:
                     # A child's peak memory counts its parent's, so this process stays small.
                     with ProcessPoolExecutor(1) as apart:
-                        apart.submit(generate, folder, shape, family, scale).result()
+                        apart.submit(trees.write_tree, folder, shape, family, scale).result()
                     if not no_git:
                         track(folder)
                     command = [TOOL, "--dry-run", "--select", family]

@@ -1,6 +1,6 @@
 """Generated trees, in the shapes that cost the most."""
 
-from tests.helpers import OLD_INCLUDE
+from tests.helpers import OLD_INCLUDE, write
 
 FILLER = "int add{n}(int a, int b) {{\n  // Nothing to see.\n  return a + b + {n};\n}}\n"
 LAUNCH = "void run{n}(float* x) {{\n  scale<<<1, 32>>>(x);\n}}\n"
@@ -74,6 +74,10 @@ SHAPES = {s.__name__: s for s in (nothing_matches, all_match, one_large_source, 
 def generate(shape, family, scale):
     files = SHAPES[shape](*SAMPLES[family], scale)
     return {**files, "nvtx-migrate.toml": MOVES} if family == "moves" else files
+
+
+def write_tree(folder, shape, family, scale):
+    write(folder, generate(shape, family, scale))
 
 
 def mostly_clean():
