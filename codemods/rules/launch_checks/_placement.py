@@ -163,10 +163,14 @@ def _puts_braces_on_own_lines(source: Source) -> bool:
 
 def hides_stderr(scope: Scope, source: Source, launch: Launch) -> bool:
     """Whether an OpenMP region around the launch admits only the variables that it lists."""
-    if "none" not in source.text:
+    if not source.derive(_mentions_openmp):
         return False
     code = source.derive(code_of)
     starts = [launch.start, *(each.start for each in scope.chain() if each.function)]
     # The pragma stands between the end of the statement before and the region's own start.
     heads = (statement_before(code, start).rpartition("#pragma omp")[2] for start in starts)
     return any(re.search(r"default\s*\(\s*none", each) and "stderr" not in each for each in heads)
+
+
+def _mentions_openmp(source: Source) -> bool:
+    return "#pragma omp" in source.text
