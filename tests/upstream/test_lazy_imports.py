@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.upstream.test_python import BOTH, LIBRARY, SHAPES, renamed
+from tests.upstream.test_python import BOTH, LIBRARY, SHAPES, renamed, split_off_area
 
 # Each program prints this first, so an import that became eager changes its output.
 IS_LOADED = "import sys\nprint('geo' in sys.modules)\n"
@@ -57,18 +57,6 @@ def test_lazy_is_also_a_plain_name(python):
     )
     renamed(python, main % (("Circle",) * 3), BOTH, {"lazy.py": "lazy = 1\n"})
     assert python.mend() == main % (("Disc",) * 3)
-
-
-def split_off_area(python, main):
-    python.start(LIBRARY, {"main.py": main})
-    start, end = SHAPES.index("def area"), SHAPES.index("UNIT")
-    python.step(
-        {
-            "geo/shapes.py": SHAPES[:start] + "UNIT = 3\n",
-            "geo/maths/__init__.py": "",
-            "geo/maths/size.py": SHAPES[start:end],
-        }
-    )
 
 
 @pytest.mark.parametrize(

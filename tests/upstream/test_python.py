@@ -34,6 +34,18 @@ def renamed(python, main, renames, others=None):
     return python.step(dict.fromkeys(LIBRARY) | files)[:10]
 
 
+def split_off_area(python, main):
+    python.start(LIBRARY, {"main.py": main})
+    start, end = SHAPES.index("def area"), SHAPES.index("UNIT")
+    python.step(
+        {
+            "geo/shapes.py": SHAPES[:start] + "UNIT = 3\n",
+            "geo/maths/__init__.py": "",
+            "geo/maths/size.py": SHAPES[start:end],
+        }
+    )
+
+
 BOTH = {"shapes": "figures", "Circle": "Disc"}
 
 
@@ -124,15 +136,7 @@ def test_a_fallback_that_already_works_is_left_alone(python):
     ],
 )
 def test_a_name_that_went_to_a_module_that_nothing_imports(python, main, expected):
-    python.start(LIBRARY, {"main.py": main})
-    start, end = SHAPES.index("def area"), SHAPES.index("UNIT")
-    python.step(
-        {
-            "geo/shapes.py": SHAPES[:start] + "UNIT = 3\n",
-            "geo/maths/__init__.py": "",
-            "geo/maths/size.py": SHAPES[start:end],
-        }
-    )
+    split_off_area(python, main)
     assert python.mend() == expected
 
 
