@@ -163,7 +163,7 @@ def _puts_braces_on_own_lines(source: Source) -> bool:
 
 def hides_stderr(scope: Scope, source: Source, launch: Launch) -> bool:
     """Whether an OpenMP region around the launch admits only the variables that it lists."""
-    if not source.derive(_mentions_openmp):
+    if not source.derive(_mentions_none):
         return False
     code = source.derive(code_of)
     starts = [launch.start, *(each.start for each in scope.chain() if each.function)]
@@ -172,5 +172,5 @@ def hides_stderr(scope: Scope, source: Source, launch: Launch) -> bool:
     return any(re.search(r"default\s*\(\s*none", each) and "stderr" not in each for each in heads)
 
 
-def _mentions_openmp(source: Source) -> bool:
-    return "#pragma omp" in source.text
+def _mentions_none(source: Source) -> bool:
+    return "none" in source.text
